@@ -1,0 +1,1 @@
+"""Data and settings in, results out: the one road that every front end takes."""

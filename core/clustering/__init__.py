@@ -1,0 +1,1 @@
+"""Fuzzy clustering of areas, by their values or by the models they follow."""

@@ -1,0 +1,1 @@
+"""Tables, boundaries, matching and checks."""

@@ -1,0 +1,1 @@
+"""MARS: basis terms, the forward and backward kernels, tuning and MARSBC."""
