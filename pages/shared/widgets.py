@@ -1,0 +1,86 @@
+"""Text, tables, charts, maps and downloads, drawn the same way on every page."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from core.errors import InputError
+from core.export.files import safe_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+
+    from core.data.dataset import Dataset
+    from core.figures.layers import Layer
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Links, emoji codes and arrows are recognised after backslashes are read, so an invisible word
+# joiner has to break them up.
+_RECOGNISED_LATE = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.IGNORECASE)
+_ROWS_WITHOUT_SCROLLING = 25
+_CHART_CONTROLS = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["select2d", "lasso2d", "autoScale2d"],
+}
+
+
+def escape(text: object) -> str:
+    """Users' text, made to show as typed wherever Streamlit reads Markdown."""
+    one_line = " ".join(str(text).split())
+    return _PUNCTUATION.sub(r"\\\g<0>", _RECOGNISED_LATE.sub("\u2060", one_line))
+
+
+def show_error(error: InputError | str) -> None:
+    """A refusal as a plain message."""
+    st.error(escape(error), icon=":material/error:")
+
+
+def show_table(
+    frame: pd.DataFrame,
+    *,
+    number_format: str | None = "%.2f",
+    formats: Mapping[str, str] | None = None,
+    index: bool = False,
+    **options: Any,
+) -> None:
+    """A sortable table. Decimals follow `number_format`, or a column's own entry in `formats`."""
+    chosen = dict.fromkeys(frame.select_dtypes("floating"), number_format) | dict(formats or {})
+    columns = {name: st.column_config.NumberColumn(format=form) for name, form in chosen.items()}
+    options.setdefault("height", "content" if len(frame) <= _ROWS_WITHOUT_SCROLLING else "auto")
+    st.dataframe(frame, hide_index=not index, column_config=columns, placeholder="–", **options)
+
+
+def show_chart(figure: Figure, *, key: str | None = None) -> None:
+    """A plotly figure in its own look, without controls that lead outside."""
+    st.plotly_chart(figure, theme=None, key=key, config=_CHART_CONTROLS)
+
+
+def show_map(dataset: Dataset, layer: Layer, *, key: str | None = None, height: int = 600) -> None:
+    """The interactive map of a layer with its caption, or a note that there are no boundaries."""
+    from core.figures.web_map import web_map
+
+    if dataset.boundaries is None:
+        st.info(
+            "A map needs boundaries, which you can add on the Upload page.", icon=":material/map:"
+        )
+        return
+    # Without scroll zoom, the wheel keeps moving the page when the pointer crosses the map.
+    controls = _CHART_CONTROLS | {"scrollZoom": False, "displayModeBar": True}
+    with st.container(border=True):
+        st.plotly_chart(web_map(dataset, layer, height), theme=None, key=key, config=controls)
+    if caption := layer.full_caption(dataset):
+        st.caption(escape(caption))
+
+
+def download(
+    label: str, data: Callable[[], bytes], file_name: str, *, key: str | None = None, **options: Any
+) -> None:
+    """A download button. `data` runs at the click, on another thread, so it cannot use `st`."""
+    options.setdefault("icon", ":material/download:")
+    st.download_button(label, data, safe_name(file_name), key=key, on_click="ignore", **options)
