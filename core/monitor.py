@@ -34,6 +34,10 @@ class Monitor:
         """A monitor for the step that fills the given stretch of this one."""
         return replace(self, start=self._overall(start), end=self._overall(end))
 
+    def __reduce__(self) -> tuple[type["Monitor"], tuple[()]]:
+        """Callbacks stay in their process: a worker on another machine gets a silent monitor."""
+        return Monitor, ()
+
     def _overall(self, share: float) -> float:
         return self.start + share * (self.end - self.start)
 

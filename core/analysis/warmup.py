@@ -1,0 +1,10 @@
+"""Compile the kernels, or load them from numba's cache, before anyone waits for them."""
+
+
+def warm_up() -> None:
+    import numpy as np
+
+    from core.clustering.fuzzy_mars import FuzzyMars
+
+    values = np.random.default_rng(0).normal(size=(40, 4))
+    FuzzyMars().fit(values[:, :2], values[:, 2:])

@@ -1,0 +1,111 @@
+"""Fuzzy c-means: which areas look alike?"""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+from core.clustering.alternation import memberships
+from core.clustering.partition import Clustering, check_clusters
+from core.clustering.search import SEARCH_ROWS
+from core.clustering.starts import bands, random_labels, soften
+from core.errors import InputError
+from core.mars.inputs import as_matrix
+from core.monitor import SILENT, Monitor
+
+ROWS_PER_GROUP = 3
+RANDOM_STARTS = 4
+MARGIN = 1e-3
+ITERATIONS, TOLERANCE = 1000, 1e-6
+
+
+class _Run(NamedTuple):
+    membership: np.ndarray  # (clusters, 1 or variables, n)
+    centres: np.ndarray  # (clusters, variables)
+    objective: float
+
+
+class FuzzyCMeans(BaseEstimator):
+    """Fuzzy c-means on standardised columns (Bezdek 1981; Eqs. 9-14).
+
+    Parameters
+    ----------
+    n_clusters : from 2 to 10, with at least 3 rows for each.
+    multivariate : give each area a membership per cluster and variable (Eqs. 13 and 14).
+    fuzziness : the exponent m.
+    random_state : seeds the random starts.
+
+    Attributes
+    ----------
+    membership_ : shape (rows, clusters); each row sums to 1.
+    labels_ : each row's main cluster, from 0.
+    centres_ : shape (clusters, variables), in the columns' own units.
+    variable_membership_ : shape (rows, clusters, variables), in the multivariate form.
+    problems_ : a sentence for each collapsed, empty or tiny cluster.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        multivariate: bool = False,
+        fuzziness: float = 2.0,
+        random_state: int = 0,
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.multivariate = multivariate
+        self.fuzziness = fuzziness
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: None = None, monitor: Monitor = SILENT) -> Self:
+        """Cluster the rows of `X` (rows, variables). Constant columns play no part."""
+        x = as_matrix(X, "x")[0]
+        check_clusters(self.n_clusters, self.fuzziness, x.shape[1], ROWS_PER_GROUP)
+        varies = np.ptp(x, axis=1) > 0
+        if not varies.any():
+            raise InputError("Every area has the same values. Choose columns that vary.")
+        order = np.lexsort(x[::-1])
+        values = x[varies].take(order, axis=1)
+        mean, spread = values.mean(axis=1), values.std(axis=1)
+        z = (values - mean[:, None]) / spread[:, None]
+
+        run = self._iterate(z, self._best_centres(z, monitor), monitor)
+        numbering = run.centres[:, np.ptp(run.centres, axis=0).round(9).argmax()].argsort()
+        u = run.membership[numbering].transpose(2, 0, 1)[order.argsort()]
+        self.membership_ = u.sum(axis=2)
+        self.labels_ = self.membership_.argmax(axis=1)
+        self.centres_ = np.tile(x[:, 0], (self.n_clusters, 1))
+        self.centres_[:, varies] = mean + spread * run.centres[numbering]
+        if self.multivariate:
+            self.variable_membership_ = np.zeros((*self.membership_.shape, len(x)))
+            self.variable_membership_[..., varies] = u
+        self.problems_ = Clustering(self.membership_, []).problems
+        return self
+
+    def _best_centres(self, z: np.ndarray, monitor: Monitor) -> np.ndarray:
+        z = np.ascontiguousarray(z[:, :: max(1, z.shape[1] // SEARCH_ROWS)])
+        rng = np.random.default_rng(self.random_state)
+        starts = [bands(z, self.n_clusters)]
+        starts += [random_labels(z.shape[1], self.n_clusters, rng) for _ in range(RANDOM_STARTS)]
+        first, *others = (
+            self._iterate(z, self._centres(z, soften(labels)[:, None]), monitor)
+            for labels in starts
+        )
+        rival = min(others, key=lambda run: run.objective)
+        return (rival if rival.objective < (1 - MARGIN) * first.objective else first).centres
+
+    def _centres(self, z: np.ndarray, u: np.ndarray) -> np.ndarray:
+        weights = u**self.fuzziness
+        return (weights * z).sum(axis=2) / weights.sum(axis=2)
+
+    def _iterate(self, z: np.ndarray, centres: np.ndarray, monitor: Monitor) -> _Run:
+        for _ in range(ITERATIONS):
+            monitor.check()
+            distance = (z - centres[:, :, None]) ** 2
+            if not self.multivariate:
+                distance = distance.sum(axis=1, keepdims=True)
+            u = memberships(distance.reshape(-1, z.shape[1]), float(self.fuzziness))
+            u = u.reshape(distance.shape)
+            previous, centres = centres, self._centres(z, u)
+            if np.abs(centres - previous).max() < TOLERANCE:
+                break
+        return _Run(u, previous, float((u**self.fuzziness * distance).sum()))
