@@ -105,6 +105,13 @@ class Layer:
         colours = dict(zip(labels, sequential_colours(len(labels), scale), strict=True))
         return cls(title, pd.Series(numbers).where(known), classes, colours, hover, caption)
 
+    @classmethod
+    def of_column(cls, dataset: Dataset, column: str) -> Layer:
+        """Any column of the table, with the responses in the hover."""
+        values, hover = dataset.table[column], dataset.table[list(dataset.roles.responses)]
+        build = cls.of_numbers if values.dtype.kind in "iuf" else cls.of_categories
+        return build(column, values, hover=hover)
+
     def shades(self, dataset: Dataset) -> list[Shade]:
         """The legend. Polygons without a row or a value come last, if there are any."""
         placed = dataset.polygon >= 0
@@ -125,6 +132,17 @@ class Layer:
                 f"Rows without a boundary ({unplaced:,} of {len(dataset.table):,}) are not drawn."
             )
         return " ".join(filter(None, sentences))
+
+
+def mappable_columns(dataset: Dataset) -> list[str]:
+    """The model's columns, then the other numbers and the text with few enough values to colour."""
+    first = dataset.roles.model_columns
+    rest = dataset.table.drop(columns=first).dropna(axis="columns", how="all")
+    return first + [
+        name
+        for name, values in rest.items()
+        if values.dtype.kind in "iuf" or values.nunique() <= len(CLUSTER_COLOURS)
+    ]
 
 
 def boundaries_of(dataset: Dataset) -> GeoDataFrame:

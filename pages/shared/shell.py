@@ -91,13 +91,17 @@ def use_sample() -> None:
 
 def _page(name: str) -> st.Page:
     title, icon = PAGES[name]
-    return st.Page(ROOT / "pages" / f"{name}.py", title=title, icon=icon, default=name == "home")
+    # The default page is served at the root whatever its path, which must only differ from "home".
+    path = "root" if name == "home" else name
+    script = ROOT / "pages" / f"{name}.py"
+    return st.Page(script, title=title, icon=icon, url_path=path, default=name == "home")
 
 
 def _navigation() -> st.Page:
     # Our own icon must come first, or the browser fetches the page's icon from Google for its tab.
     st.set_page_config(page_icon=ASSETS / "icon.svg", layout="wide")
-    return st.navigation([_page(name) for name in PAGES])
+    alias = st.Page(lambda: go_to("home"), title="Home", url_path="home", visibility="hidden")
+    return st.navigation([*map(_page, PAGES), alias])
 
 
 def _describe(dataset: Dataset | None) -> None:

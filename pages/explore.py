@@ -1,0 +1,121 @@
+"""Explore: the data before any model."""
+
+import streamlit as st
+
+from core.analysis import describe
+from core.data.dataset import Dataset
+from core.export.files import csv_bytes
+from core.figures.explore import correlation_chart, rows_drawn, scatter_grid
+from core.figures.layers import Layer, mappable_columns
+from pages.shared.shell import link_to, require_dataset, start_page
+from pages.shared.widgets import download, escape, show_chart, show_map, show_table
+
+
+def figure(value: float) -> str:
+    return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
+
+
+def answer(dataset: Dataset, response: str) -> None:
+    brief = describe.overview(dataset, response)
+    name = f"**{escape(response)}**"
+    if len(brief.highest_areas) == 1:
+        peak = escape(brief.highest_areas[0])
+    else:
+        peak = f"{len(brief.highest_areas):,} areas"
+    spread = (
+        f"{name} averages {figure(brief.mean)} across areas, and runs from "
+        f"{figure(brief.lowest)} to {figure(brief.highest)} (highest in {peak})."
+    )
+    if brief.closest is None:
+        link = "No predictor has a clear straight-line association with it."
+    else:
+        direction = "higher" if brief.correlation > 0 else "lower"
+        link = (
+            f"It tends to be {direction} where **{escape(brief.closest)}** is higher "
+            f"(r = {brief.correlation:.2f}), its closest straight-line association."
+        )
+    st.markdown(f"{spread} {link}")
+
+
+def column_map(dataset: Dataset) -> None:
+    columns = mappable_columns(dataset)
+    column = st.selectbox(
+        "Column to map", columns, key="explore-column", persist_state="session", width=360
+    )
+    show_map(dataset, Layer.of_column(dataset, column), key="explore-map")
+
+
+def scatter_plots(dataset: Dataset) -> None:
+    st.caption(
+        "Each dot is an area. The orange line joins the means of areas with similar values of the "
+        "predictor; a bend in it is what a correlation misses and MARS can follow."
+    )
+    if (drawn := len(rows_drawn(dataset))) < len(dataset.table):
+        st.caption(f"The dots are a random sample of {drawn:,} areas, and the lines use them all.")
+    for response in dataset.roles.responses:
+        st.subheader(f"{escape(response)} against each predictor", anchor=False)
+        show_chart(scatter_grid(dataset, response))
+
+
+def correlations(dataset: Dataset) -> None:
+    pairs, overlap = st.columns([5, 2], gap="large")
+    with pairs:
+        st.subheader("Correlation between variables", anchor=False)
+        st.caption("Pearson's r, over the areas that have both values, shows association only.")
+        show_chart(correlation_chart(describe.correlation_table(dataset)))
+    with overlap:
+        st.subheader("Overlap of predictors", anchor=False)
+        vif = describe.vif_table(dataset)
+        high = vif.loc[vif["VIF"] >= describe.HIGH_VIF, "Predictor"]
+        if len(high):
+            st.warning(
+                f"A model cannot separate the part played by {escape(', '.join(high))} from that "
+                "of the other predictors, so consider leaving one out."
+            )
+        elif vif["VIF"].isna().any():
+            st.info("There is no VIF for a constant, or when complete areas are too few.")
+        else:
+            st.markdown("No predictor merely repeats the others.")
+        show_table(vif)
+        st.caption(
+            "The variance inflation factor (VIF) is 1 for a predictor unrelated to the others, "
+            f"and {describe.HIGH_VIF:g} or more for one that they nearly determine."
+        )
+
+
+def statistics(dataset: Dataset) -> None:
+    table = describe.descriptive_table(dataset)
+    tiny = (table["Standard deviation"] < 0.1).any()
+    show_table(table, number_format="%.4g" if tiny else "%.2f")
+    st.caption(
+        "Every area counts once, whatever its population, so a mean here is not the prevalence of "
+        "the whole region."
+    )
+    name = f"{'synthetic_' if dataset.synthetic else ''}descriptive_statistics.csv"
+    download("Download as CSV", lambda: csv_bytes(table), name)
+
+
+start_page("explore")
+dataset = require_dataset()
+
+with st.container(border=True):
+    for response in dataset.roles.responses:
+        answer(dataset, response)
+
+views = {
+    "Map of a column": column_map,
+    "Scatter plots": scatter_plots,
+    "Correlations and VIF": correlations,
+    "Descriptive statistics": statistics,
+}
+first = "Scatter plots" if dataset.boundaries is None else "Map of a column"
+tabs = st.tabs(list(views), default=first, key="explore-view", on_change="rerun")
+for tab, view in zip(tabs, views.values(), strict=True):
+    if tab.open:
+        with tab:
+            view(dataset)
+
+if len(dataset.left_out):
+    with st.expander(f"Areas left out of the models for missing values: {len(dataset.left_out):,}"):
+        show_table(dataset.left_out)
+link_to("clusters", "Next: choose the number of clusters")

@@ -1,0 +1,65 @@
+"""Home: what Gizi Atlas does, and the two ways to begin."""
+
+import streamlit as st
+
+from core.export.files import zip_bytes
+from pages.shared.session import workspace
+from pages.shared.shell import PAGES, go_to, link_to, start_page, use_sample
+from pages.shared.widgets import download
+
+STEPS = {
+    "explore": "See where each indicator is high and what goes with it.",
+    "clusters": "Find how many groups of areas follow different patterns.",
+    "models": "Read each group's model as a table and an equation.",
+    "map": "See which group each area belongs to, and how firmly.",
+    "export": "Take the maps and tables into your report.",
+}
+
+
+def templates() -> bytes:
+    from core.data.sample import sample_files
+
+    return zip_bytes(sample_files())
+
+
+start_page("home", title="Gizi Atlas")
+st.markdown(
+    "Find out **where stunting and wasting are high**, and what goes with them.  \n"
+    "Group the areas that **follow the same pattern**, with a model for each group.  \n"
+    "Leave with **maps and tables** for your report."
+)
+
+own, sample = st.columns(2, border=True)
+with own:
+    st.subheader("Use your own data", anchor=False)
+    st.markdown(
+        "Bring a table with one row for each area and, for maps, a shapefile of their boundaries. "
+        "The templates show the layout, filled with synthetic values."
+    )
+    with st.container(horizontal=True, height="stretch", vertical_alignment="bottom"):
+        if st.button("Upload your data", icon=PAGES["upload"][1], type="primary"):
+            go_to("upload")
+        download("Download templates", templates, "synthetic_templates.zip")
+with sample:
+    st.subheader("Look around first", anchor=False)
+    st.markdown(
+        "The sample is a fictional province with stunting, wasting and six predictors. "
+        "Its places and numbers are synthetic."
+    )
+    loaded = workspace().dataset
+    if loaded is not None and not loaded.synthetic:
+        st.caption("The sample takes the place of the data that you have loaded.")
+    with st.container(horizontal=True, height="stretch", vertical_alignment="bottom"):
+        if st.button("Try the synthetic sample", icon=":material/science:", type="primary"):
+            use_sample()
+            go_to("explore")
+
+st.subheader("From table to report", anchor=False)
+for column, (name, purpose) in zip(st.columns(len(STEPS), border=True), STEPS.items(), strict=True):
+    with column:
+        link_to(name)
+        st.caption(purpose)
+st.caption(
+    "Gizi Atlas works offline and sends your data to no outside service. "
+    "Its models describe association, not cause."
+)
