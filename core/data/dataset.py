@@ -92,7 +92,11 @@ class Dataset:
         return self.table[self.roles.model_columns].to_numpy(dtype=float, na_value=np.nan)
 
 
+def attributes(boundaries: GeoDataFrame) -> pd.DataFrame:
+    return pd.DataFrame(boundaries.drop(columns=boundaries.geometry.name))
+
+
 def polygon_labels(boundaries: GeoDataFrame) -> pd.Series:
     """A label for each polygon from the boundary file's own attributes."""
-    attributes = pd.DataFrame(boundaries.drop(columns=boundaries.geometry.name))
-    return row_labels(attributes, name_column(attributes), None, unnamed="Polygon {number}")
+    table = attributes(boundaries)
+    return row_labels(table, name_column(table), None, unnamed="Polygon {number}")

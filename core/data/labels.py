@@ -6,6 +6,20 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 _NAME_HEADER = re.compile(r"name|nama|^nm|wadm|kecamatan|kabupaten|district|area|wilayah", re.I)
+_CODE_WORD = re.compile(
+    r"id|key|kd|nik|fips|iso|(kode|kd|id)(prov|kab|kec|des).*|kode.*|.*code|[fgu]id|objectid"
+)
+
+
+def header_words(header: str) -> list[str]:
+    """`KodeKec_2020` as kode, kec, 2020."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)
+    return re.findall(r"[^\W\d_]+|\d+|%", spaced.casefold())
+
+
+def is_code_header(header: str) -> bool:
+    words = [word for word in header_words(header) if not word.isdigit()]
+    return "%" not in words and any(map(_CODE_WORD.fullmatch, words[:1] + words[-1:]))
 
 
 def as_text(column: pd.Series) -> pd.Series:

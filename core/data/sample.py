@@ -1,0 +1,31 @@
+"""The synthetic sample province, which `assets/sample/make_sample.py` makes."""
+
+import pandas as pd
+
+from core.data.boundaries import read_boundaries
+from core.data.dataset import Dataset
+from core.data.matching import KeyPair, join
+from core.data.roles import propose_roles
+from core.data.tables import read_table
+from core.locations import ASSETS
+
+TABLE = ASSETS / "sample" / "synthetic_province.csv"
+BOUNDARIES = ASSETS / "sample" / "synthetic_province_boundaries.zip"
+KEYS = KeyPair("Code", "Code")
+
+
+def load_sample() -> Dataset:
+    table = read_table(TABLE).data
+    roles = propose_roles(table, KEYS.table)
+    joined = join(table, read_boundaries(BOUNDARIES).data, KEYS, roles.name)
+    return Dataset(table, roles, joined.boundaries, joined.polygon, TABLE.name, synthetic=True)
+
+
+def sample_files() -> dict[str, bytes]:
+    """The sample's files by name, as templates for the user's own."""
+    return {path.name: path.read_bytes() for path in (TABLE, BOUNDARIES)}
+
+
+def is_sample(table: pd.DataFrame) -> bool:
+    """The template stays synthetic when it is uploaded, until its values are replaced."""
+    return table.equals(read_table(TABLE).data)

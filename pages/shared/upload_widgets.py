@@ -1,0 +1,115 @@
+"""The Upload page's inputs: the two uploaders and the choice of columns."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from core.data.dataset import MAX_RESPONSES, attributes
+from core.data.draft import Draft
+from core.data.reading import Question
+from core.data.roles import numeric_columns, unsuitable_predictors
+from pages.shared.upload_state import UploadState
+from pages.shared.widgets import escape, show_error
+
+
+def table_uploader(state: UploadState) -> None:
+    _uploader(state, "table", "Table of areas", "A CSV file with one row for each area.")
+    if table := state.draft.table:
+        rows, columns = table.data.shape
+        st.markdown(f"**{escape(table.source)}** has {rows:,} rows and {columns:,} columns.")
+
+
+def boundaries_uploader(state: UploadState) -> None:
+    _uploader(
+        state,
+        "boundaries",
+        "Boundaries (optional)",
+        "A shapefile, zipped or as its parts; a GeoPackage; or GeoJSON.",
+    )
+    if boundaries := state.draft.boundaries:
+        with st.container(horizontal=True, vertical_alignment="top"):
+            st.markdown(f"**{escape(boundaries.source)}** has {len(boundaries.data):,} polygons.")
+            st.button(
+                "Remove",
+                type="tertiary",
+                icon=":material/close:",
+                on_click=lambda: state.adopt(state.draft.with_boundaries(None)),
+            )
+
+
+def _uploader(state: UploadState, kind: str, label: str, hint: str) -> None:
+    # Any kind of file is let in, so that a wrong one gets our advice and not a bare rejection.
+    options: dict[str, Any] = {"accept_multiple_files": kind == "boundaries"}
+    key = state.uploader_key(kind)
+    st.file_uploader(label, key=key, on_change=state.receive, args=(kind,), **options)
+    st.caption(hint)
+    refusal = state.refusals.get(kind)
+    if refusal is None:
+        return
+    if not isinstance(refusal.error, Question):
+        show_error(refusal.error)
+        return
+    st.warning(escape(refusal.error), icon=":material/help:")
+    for position, (wording, answer) in enumerate(refusal.error.answers.items()):
+        st.button(
+            escape(wording),
+            key=f"answer_{kind}_{position}",
+            on_click=state.read,
+            args=(kind, refusal.files),
+            kwargs={refusal.error.option: answer},
+        )
+
+
+def role_choices(state: UploadState) -> None:
+    """Each widget shows the draft and reports to it, so choices outlast a change of page."""
+    draft, roles = state.draft, state.draft.roles
+    if draft.table is None:
+        return
+    table = draft.table.data
+
+    def bound(change: Callable[[Draft, Any], Draft], value: object) -> dict[str, Any]:
+        key = f"upload_{change.__name__}"
+        st.session_state[key] = value
+        return {"key": key, "on_change": state.edit, "args": (change, key)}
+
+    numbers = [column for column in numeric_columns(table) if column != roles.key]
+    left, right = st.columns([1, 2])
+    left.multiselect(
+        "Responses",
+        numbers,
+        help=f"The outcomes to explain, such as stunting and wasting: 1 to {MAX_RESPONSES}.",
+        **bound(Draft.with_responses, list(roles.responses)),
+    )
+    right.multiselect(
+        "Predictors",
+        [column for column in numbers if column not in roles.responses],
+        help="What may go with the responses.",
+        **bound(Draft.with_predictors, list(roles.predictors)),
+    )
+    name, key, boundary_key = st.columns(3)
+    name.selectbox(
+        "Area name",
+        list(table.columns),
+        index=None,
+        help="What each area is called in maps and tables.",
+        **bound(Draft.with_name, roles.name),
+    )
+    key.selectbox(
+        "Key in the table",
+        list(table.columns),
+        index=None,
+        help="The code or name that identifies each area.",
+        **bound(Draft.with_key, roles.key),
+    )
+    if draft.boundaries:
+        boundary_key.selectbox(
+            "Key in the boundaries",
+            list(attributes(draft.boundaries.data).columns),
+            index=None,
+            help="The column of the boundary file that holds the same codes or names.",
+            **bound(Draft.with_boundary_key, draft.boundary_key),
+        )
+    unsuitable = unsuitable_predictors(table, roles.responses)
+    if reasons := [unsuitable[c] for c in numbers if c in unsuitable and c not in roles.predictors]:
+        st.caption(f"Not among the predictors: {escape(' '.join(reasons))}")
