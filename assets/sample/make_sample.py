@@ -149,12 +149,15 @@ def make_table(province: Province) -> pd.DataFrame:
 def make_outlines(province: Province) -> np.ndarray:
     """One valid coverage: wandering borders between the centres, cut by the coast."""
     rng = np.random.default_rng([SEED, 4])
-    sway = [smooth_noise(rng, 7, 2.5) for _ in "xy"]
+    sway = [smooth_noise(rng, 6, 2.5, 1.4) for _ in "xy"]
 
     def wander(points: np.ndarray) -> np.ndarray:
         return points + 1.7 * np.column_stack([at(field, points) for field in sway])
 
-    rings = [shapely.Polygon(r) for r in contour_generator(z=province.terrain).lines(0.0)]
+    # Reefs and skerries break the surface of the shallows.
+    reefs = 0.03 * np.maximum(smooth_noise(rng, 3, 1.5) - 1.3, 0)
+    shore = province.terrain + reefs + 0.003 * smooth_noise(rng, 1.4, 0.8)
+    rings = [shapely.Polygon(ring) for ring in contour_generator(z=shore).lines(0.0)]
     islands = shapely.get_parts(shapely.union_all([r.simplify(0.2) for r in rings if r.area > 3]))
     land = shapely.multipolygons(islands)
     straight = shapely.voronoi_polygons(shapely.multipoints(province.centres), only_edges=True)

@@ -85,7 +85,7 @@ def _choose(layers: Layers, layer: str | None) -> str:
         return next(iter(layers))
     if layer is None or layer not in layers:
         raise Question(
-            f"The boundaries hold several layers ({listed(layers)}); choose the one with your areas.",
+            f"There are several layers ({listed(layers)}); choose the one with your areas.",
             "layer",
             {name: name for name in layers},
         )

@@ -33,7 +33,7 @@ def data_problems(dataset: Dataset) -> list[str]:
             ),
             (
                 (values > high + reach) | (values < low - reach) & (low < 0),
-                "{column} has values far from all the others, which were kept; check them: {areas}.",
+                "{column} has values far from the rest, which were kept; check them: {areas}.",
             ),
         ):
             if flagged.any():

@@ -52,7 +52,8 @@ class Draft:
                 "predictor; check that it is the right file."
             )
         draft = replace(self, table=table, synthetic=sample.is_sample(table.data))
-        if self.table and not self.synthetic and _kinds(self.table.data) == _kinds(table.data):
+        same_columns = self.table and _kinds(self.table.data) == _kinds(table.data)
+        if same_columns and self.synthetic == draft.synthetic:
             return draft._rejoined()
         boundaries = self.boundaries
         if boundaries and boundaries.source == sample.BOUNDARIES.name and not draft.synthetic:

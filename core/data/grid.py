@@ -21,7 +21,7 @@ _SEPARATORS = "\t;|,"  # A tie goes to the earlier: a comma may also be a decima
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_TEXT = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"$FL2", b"<stata_dta>", b"SQLite format")
 _INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"
-_SPACING = "[\x01-\x20\u2028\u2029]+"
+_SPACING = "[\x01-\x1f\xa0\u2000-\u200a\u2028\u2029\u202f]+"
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,6 +95,6 @@ def _trimmed(column: pd.Series) -> pd.Categorical:
     codes, distinct = pd.factorize(column)
     text = pd.Series(distinct, dtype="str")
     if not text.str.isascii().all():
-        text = text.str.normalize("NFKC").str.replace(_INVISIBLE, "", regex=True)
+        text = text.str.normalize("NFC").str.replace(_INVISIBLE, "", regex=True)
     merged, categories = pd.factorize(text.str.replace(_SPACING, " ", regex=True).str.strip())
     return pd.Categorical.from_codes(merged[codes], categories)

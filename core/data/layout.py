@@ -76,6 +76,7 @@ def find_layout(grid: Grid, name: str) -> Layout:
     for find, sentence in (
         (_footnotes, "Text below the data was set aside: {rows}."),
         (_totals, "Totals were set aside, since they are not areas: {rows}."),
+        (_valueless, "Rows with nothing but signs for a missing value were set aside: {rows}."),
         (_column_numbers, "A row that numbers the columns was set aside: {rows}."),
         (lambda rows: _repeats(rows, header), "Repeats of the header were set aside: {rows}."),
     ):
@@ -135,6 +136,14 @@ def _totals(body: pd.DataFrame) -> pd.Index:
         if among_names or total.sum() == 1 and total[-1]:
             found |= total
     return body.index[found]
+
+
+def _valueless(body: pd.DataFrame) -> pd.Index:
+    blank = [
+        means_missing(pd.Series(column.cat.categories)).to_numpy()[column.cat.codes]
+        for _, column in body.items()
+    ]
+    return body.index[np.logical_and.reduce(blank)]
 
 
 def _column_numbers(body: pd.DataFrame) -> pd.Index:

@@ -180,7 +180,8 @@ def _compare_names(match: _Match, ours: pd.Series, areas: pd.DataFrame) -> None:
     column = max(names, key=lambda c: (distinct.isin(names[c]).sum(), names[c].nunique()))
     theirs = names[column].reindex(match.polygon).set_axis(ours.index)
     compared = ours.notna() & theirs.notna()
-    differs = compared & (ours != theirs)
+    # Tables often drop a city's `Kota`, and then the code says which place is meant.
+    differs = compared & (ours != theirs) & ("kota" + ours != theirs)
     match.other_name = as_text(areas[column]).reindex(match.polygon).set_axis(ours.index)[differs]
     unrelated = differs & np.array(
         [str(a) not in str(b) and str(b) not in str(a) for a, b in zip(ours, theirs, strict=True)]

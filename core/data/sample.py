@@ -27,5 +27,9 @@ def sample_files() -> dict[str, bytes]:
 
 
 def is_sample(table: pd.DataFrame) -> bool:
-    """The template stays synthetic when it is uploaded, until its values are replaced."""
-    return table.equals(read_table(TABLE).data)
+    """The template stays synthetic when it is uploaded, until most of its rows are replaced."""
+    ours = read_table(TABLE).data[["Area", "Stunting"]]
+    if not set(ours) <= set(table):
+        return False
+    kept = pd.MultiIndex.from_frame(table[ours.columns]).isin(pd.MultiIndex.from_frame(ours))
+    return bool(kept.mean() > 0.5)
