@@ -10,6 +10,9 @@ from core.figures.layers import Layer, mappable_columns
 from pages.shared.shell import link_to, require_dataset, start_page
 from pages.shared.widgets import download, escape, show_chart, show_map, show_table
 
+# A larger map takes several seconds, so it waits until it is asked for.
+QUICK_MAP_POLYGONS = 10_000
+
 
 def figure(value: float) -> str:
     return f"{value:,.1f}" if abs(value) >= 10 else f"{value:.3g}"
@@ -32,7 +35,7 @@ def answer(dataset: Dataset, response: str) -> None:
         direction = "higher" if brief.correlation > 0 else "lower"
         link = (
             f"It tends to be {direction} where **{escape(brief.closest)}** is higher "
-            f"(r = {brief.correlation:.2f}), its closest straight-line association."
+            f"(r&nbsp;=&nbsp;{brief.correlation:.2f}), its closest straight-line association."
         )
     st.markdown(f"{spread} {link}")
 
@@ -48,7 +51,7 @@ def column_map(dataset: Dataset) -> None:
 def scatter_plots(dataset: Dataset) -> None:
     st.caption(
         "Each dot is an area. The orange line joins the means of areas with similar values of the "
-        "predictor; a bend in it is what a correlation misses and MARS can follow."
+        "predictor. A large bend is what a correlation misses, and small wiggles are mostly chance."
     )
     if (drawn := len(rows_drawn(dataset))) < len(dataset.table):
         st.caption(f"The dots are a random sample of {drawn:,} areas, and the lines use them all.")
@@ -108,7 +111,8 @@ views = {
     "Correlations and VIF": correlations,
     "Descriptive statistics": statistics,
 }
-first = "Scatter plots" if dataset.boundaries is None else "Map of a column"
+quick_map = dataset.boundaries is not None and len(dataset.boundaries) <= QUICK_MAP_POLYGONS
+first = "Map of a column" if quick_map else "Scatter plots"
 tabs = st.tabs(list(views), default=first, key="explore-view", on_change="rerun")
 for tab, view in zip(tabs, views.values(), strict=True):
     if tab.open:

@@ -55,10 +55,12 @@ with sample:
             go_to("explore")
 
 st.subheader("From table to report", anchor=False)
-for column, (name, purpose) in zip(st.columns(len(STEPS), border=True), STEPS.items(), strict=True):
-    with column:
-        link_to(name)
-        st.caption(purpose)
+with st.container(border=True, gap="xsmall"):
+    for name, purpose in STEPS.items():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            with st.container(width=190):
+                link_to(name)
+            st.markdown(purpose)
 st.caption(
     "Gizi Atlas works offline and sends your data to no outside service. "
     "Its models describe association, not cause."

@@ -10,7 +10,7 @@ from plotly.subplots import make_subplots
 
 from core.analysis.describe import model_values
 from core.data.dataset import Dataset
-from core.figures.palette import ACCENT, HIGHLIGHT, plain, styled
+from core.figures.palette import ACCENT, HIGHLIGHT, INK, plain, styled
 
 _MOST_POINTS = 12_000
 _MOST_GROUPS = 10
@@ -68,7 +68,8 @@ def correlation_chart(correlations: pd.DataFrame) -> go.Figure:
         z=cells,
         zmin=-1,
         zmax=1,
-        colorscale="RdBu_r",
+        colorscale=["#5B9FD0", "#F7F7F7", "#EB8A55"],
+        textfont_color=INK,
         xgap=2,
         ygap=2,
         text=[["" if np.isnan(r) else f"{r:z.2f}" for r in row] for row in cells],
@@ -84,7 +85,7 @@ def correlation_chart(correlations: pd.DataFrame) -> go.Figure:
     figure.update_xaxes(tickvals=positions, ticktext=ticks[:-1], tickangle=-35)
     figure.update_yaxes(tickvals=positions, ticktext=ticks[1:], autorange="reversed")
     bare = {"showgrid": False, "showline": False}
-    return figure.update_layout(xaxis=bare, yaxis=bare, margin={"t": 10})
+    return figure.update_layout(xaxis=bare, yaxis=bare, margin={"t": 25})
 
 
 def _group_means(pair: pd.DataFrame) -> pd.DataFrame:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from core.data.dataset import Dataset
 
 CLASSES = 5
+_RELATIVE = "The colours rank these areas against each other, not against a standard."
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,8 @@ class Layer:
         numbers = pd.Series(values).to_numpy(dtype=float, na_value=np.nan)
         known = np.isfinite(numbers)
         if breaks is None:
+            if len(np.unique(numbers[known])) > CLASSES:
+                caption = f"{caption} {_RELATIVE}".strip()
             limits, labels = _default_classes(numbers[known])
         else:
             limits = sorted(set(breaks))

@@ -52,7 +52,7 @@ def styled(figure: go.Figure, height: int = 380) -> go.Figure:
         "linecolor": BORDER,
         "zeroline": False,
         "automargin": True,
-        "title": {"standoff": 8},
+        "title": {"standoff": 8, "font": {"size": 14}},
     }
     look = {
         "font": {"family": FONT, "size": 14, "color": INK},

@@ -15,9 +15,16 @@ from core.figures.palette import BORDER, plain, styled
 if TYPE_CHECKING:
     from core.data.dataset import Dataset
 
+_LEGEND_PIXELS = 75
+_WORLD_PIXELS = 512  # the width of the world at zoom 0
+_MERCATOR_LIMIT = 85.0
 
-def web_map(dataset: Dataset, layer: Layer, height: int = 600) -> go.Figure:
-    """One trace holds every polygon, so the geometry travels to the browser once."""
+
+def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780) -> go.Figure:
+    """The whole region within `width` by `height` pixels.
+
+    One trace holds every polygon, so the geometry travels to the browser once.
+    """
     drawn = outlines(boundaries_of(dataset))
     shades = layer.shades(dataset)
     shade_of = np.zeros(len(drawn.shapes), dtype=int)
@@ -36,11 +43,7 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 600) -> go.Figure:
         text=_hover_texts(dataset, layer),
         hoverinfo="text",
     )
-    # Unseen points in two corners give the legend its lines and the view something to fit.
-    west, south, east, north = drawn.bounds
-    corners = go.Scattermap(
-        lon=[west, east], lat=[south, north], marker_opacity=0, hoverinfo="skip", showlegend=False
-    )
+    # The trace has no legend of its own for classes, so each line gets a trace without points.
     keys = [
         go.Scattermap(
             lon=[None],
@@ -50,19 +53,36 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 600) -> go.Figure:
         )
         for shade in shades
     ]
-    figure = styled(go.Figure([areas, corners, *keys]), height)
+    view, used = _fitted_view(drawn.bounds, width, height - _LEGEND_PIXELS)
+    figure = styled(go.Figure([areas, *keys]), used + _LEGEND_PIXELS)
     figure.data[0].geojson = drawn.geojson
     return figure.update_layout(
-        map={"style": "white-bg", "fitbounds": "locations"},
-        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+        map=view,
+        modebar={"orientation": "v"},
+        margin={"l": 0, "r": 0, "t": _LEGEND_PIXELS, "b": 0},
         showlegend=True,
         legend={
-            "title": {"text": f"<b>{plain(layer.title)}</b>"},
-            "y": 0.92,
+            "title": {"text": f"<b>{plain(layer.title)}</b>", "side": "top"},
+            "orientation": "h",
+            "x": 0,
+            "y": 1,
+            "yanchor": "bottom",
             "itemclick": False,
             "itemdoubleclick": False,
         },
     )
+
+
+def _fitted_view(bounds: list[float], width: int, height: int) -> tuple[go.layout.Map, int]:
+    """The view and the height that it fills. Plotly's own fitting passes over choropleths."""
+    west, south, east, north = bounds
+    latitudes = np.radians(np.clip([south, north], -_MERCATOR_LIMIT, _MERCATOR_LIMIT))
+    bottom, top = np.arcsinh(np.tan(latitudes))
+    across, down = 1.05 * np.array([np.radians(east - west), top - bottom]) / (2 * np.pi)
+    world = min(width / across, height / down)
+    centre = {"lon": (west + east) / 2, "lat": np.degrees(np.arctan(np.sinh((bottom + top) / 2)))}
+    view = go.layout.Map(style="white-bg", center=centre, zoom=np.log2(world / _WORLD_PIXELS))
+    return view, round(max(world * down, 0.6 * height))
 
 
 def _hover_texts(dataset: Dataset, layer: Layer) -> np.ndarray:

@@ -10,6 +10,7 @@ import streamlit as st
 
 from core.errors import InputError
 from core.export.files import safe_name
+from pages.shared.session import workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,11 +59,19 @@ def show_table(
 
 def show_chart(figure: Figure, *, key: str | None = None) -> None:
     """A plotly figure in its own look, without controls that lead outside."""
+    dataset = workspace().dataset
+    if dataset is not None and dataset.synthetic:
+        # In the figure itself, so that a picture saved from it is labelled too.
+        corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "yanchor": "bottom"}
+        figure.add_annotation(text="Synthetic data", showarrow=False, font_size=11, **corner)
     st.plotly_chart(figure, theme=None, key=key, config=_CHART_CONTROLS)
 
 
-def show_map(dataset: Dataset, layer: Layer, *, key: str | None = None, height: int = 600) -> None:
-    """The interactive map of a layer with its caption, or a note that there are no boundaries."""
+def show_map(dataset: Dataset, layer: Layer, *, key: str | None = None, **size: int) -> None:
+    """The interactive map of a layer with its caption, or a note that there are no boundaries.
+
+    In a narrow column, give the `width` and `height` in pixels that the region must fit.
+    """
     from core.figures.web_map import web_map
 
     if dataset.boundaries is None:
@@ -71,9 +80,11 @@ def show_map(dataset: Dataset, layer: Layer, *, key: str | None = None, height: 
         )
         return
     # Without scroll zoom, the wheel keeps moving the page when the pointer crosses the map.
-    controls = _CHART_CONTROLS | {"scrollZoom": False, "displayModeBar": True}
+    buttons = [["zoomInMap", "zoomOutMap", "resetViewMap"]]
+    controls = {"scrollZoom": False, "displayModeBar": True, "modeBarButtons": buttons}
+    controls |= _CHART_CONTROLS
     with st.container(border=True):
-        st.plotly_chart(web_map(dataset, layer, height), theme=None, key=key, config=controls)
+        st.plotly_chart(web_map(dataset, layer, **size), theme=None, key=key, config=controls)
     if caption := layer.full_caption(dataset):
         st.caption(escape(caption))
 

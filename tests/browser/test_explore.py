@@ -1,0 +1,46 @@
+import io
+import zipfile
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from core.figures.palette import sequential_colours
+from tests.browser.conftest import (
+    assert_map_drawn,
+    choose,
+    click,
+    fetch_download,
+    go_to,
+    load_sample,
+    open_page,
+)
+
+
+def test_the_sample_is_explored_with_the_numbers_of_its_template(page):
+    open_page(page)
+    templates = zipfile.ZipFile(io.BytesIO(fetch_download(page, "Download templates")[1]))
+    table = pd.read_csv(templates.open("synthetic_province.csv"))
+
+    load_sample(page)
+    expect(page.get_by_text("Synthetic data")).to_be_visible()
+    expect(page.get_by_text(f"Stunting averages {table['Stunting'].mean():.1f}")).to_be_visible()
+    assert_map_drawn(page, sequential_colours(5))
+
+    choose(page, "Column to map", "Wasting")
+    go_to(page, "Home")
+    go_to(page, "Explore")
+    expect(page.locator(".legendtitletext")).to_have_text("Wasting")
+    assert_map_drawn(page)
+
+    click(page, "Scatter plots", role="tab")
+    expect(page.locator(".scatterlayer .point")).to_have_count(222 * 6 * 2)
+    click(page, "Correlations and VIF", role="tab")
+    expect(page.locator(".heatmaplayer")).to_contain_text(
+        f"{table['Stunting'].corr(table['Wasting']):.2f}"
+    )
+    click(page, "Descriptive statistics", role="tab")
+    name, content = fetch_download(page, "Download as CSV")
+    described = pd.read_csv(io.BytesIO(content), index_col="Variable")
+    assert name.startswith("synthetic")
+    assert described["Mean"].tolist() == pytest.approx(table[described.index].mean().tolist())
