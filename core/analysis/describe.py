@@ -70,7 +70,7 @@ def vif_table(dataset: Dataset) -> pd.DataFrame:
     if 0 < varying.shape[1] < len(varying):
         centred = (varying - varying.mean()).to_numpy()
         # The triangular factor has the same regressions as the table, in as many rows as columns.
-        factor = np.linalg.qr(centred / np.linalg.norm(centred, axis=0), mode="r")
+        factor = np.linalg.qr(centred / np.linalg.norm(centred, axis=0)).R
         vif[varying.columns] = [_inflation(factor, column) for column in range(len(factor))]
     return vif.rename_axis("Predictor").reset_index(name="VIF")
 

@@ -34,7 +34,8 @@ def _pool() -> ThreadPool:
 @cache
 def start_warm_up() -> None:
     """Compile the numba kernels in the background, once for the process."""
-    # Imported on the caller's thread: two threads importing one library can see half of it.
+    # The engine loads on the caller's thread: two threads importing a library can see half of it.
+    import core.clustering.fuzzy_mars  # noqa: F401
     from core.analysis.warmup import warm_up
 
     threading.Thread(target=warm_up, name="warm-up", daemon=True).start()

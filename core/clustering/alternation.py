@@ -108,7 +108,7 @@ def alternate(
     iterations: int,
     tolerance: float,
 ) -> Partition:
-    """Lower Σ u^m d (Eq. 20) from memberships `u` until it falls by less than `tolerance` of itself.
+    """Lower Σ u^m d (Eq. 20) from memberships `u` until its relative fall is under `tolerance`.
 
     `uses` (clusters, responses, terms) picks each basis from `columns` (terms, n). Each step
     minimises the objective over one thing: the coefficients, the metric, then the memberships.

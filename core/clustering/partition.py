@@ -81,11 +81,11 @@ class Clustering:
             terms = max(len(m.equation.basis) for m in self.models[c]) if self.models else 0
             if size == 0:
                 found.append(
-                    f"Cluster {c + 1} is empty: no area belongs mainly to it, so use fewer clusters."
+                    f"Cluster {c + 1} is empty: no area belongs mainly to it. Use fewer clusters."
                 )
             elif size < max(FEW_AREAS, 2 * terms):
                 found.append(
-                    f"Cluster {c + 1} holds only {size} of the {len(self.labels)} areas, too few to "
-                    "trust a model of its own, so check those areas for errors in the data."
+                    f"Cluster {c + 1} holds only {size} of the {len(self.labels)} areas, too few "
+                    "to trust a model of its own, so check those areas for errors in the data."
                 )
         return found

@@ -159,7 +159,7 @@ class Search:
     def _screening_bases(self) -> list[Stack]:
         """Cheap bases for all clusters: the global model's, a line, and a line bent at the medians.
 
-        Where clusters mirror each other, the global model is flat and only the bent line finds them.
+        Where clusters mirror each other, the global model is flat and only the last finds them.
         """
         x = self.sample.x
         straight = Basis.straight(x).columns(x)

@@ -66,6 +66,7 @@ def select_clusters(
     X: Any,
     Y: Any,
     clusters: Iterable[int] = range(2, 6),
+    null_replicates: int = 0,
     random_state: int = 0,
     *,
     sample_weight: Any = None,

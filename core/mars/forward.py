@@ -70,7 +70,8 @@ def forward_pass(
     for i in range(n):
         columns[0, i], q[0, i] = 1.0, root_weight[i]
         total += y[i] * y[i]
-    m = int(_orthonormalise(q, triangle, np.int64(0)))
+    _orthonormalise(q, triangle, 0)
+    m = 1
     searches = [list_candidates(data, root_weight, variable[0], min_observations)]
     parents, seen = np.zeros(most, np.int64), np.zeros(most, np.int64)
 

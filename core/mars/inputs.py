@@ -128,7 +128,7 @@ class Sample:
 
     @cached_property
     def folds(self) -> np.ndarray:
-        """Rows dealt out in turn. Adjacent copies of a row share a fold, so none predicts itself."""
+        """Rows dealt out in turn. Adjacent copies share a fold, so no row predicts itself."""
         changes = np.diff(self.x).any(axis=0) | np.diff(self.y).any(axis=0)
         return np.concatenate([[0], np.cumsum(changes)]) % FOLDS
 

@@ -24,7 +24,7 @@ class Rows(NamedTuple):
     x: np.ndarray  # (p, n) predictors
     order: np.ndarray  # (p, n) rows from each predictor's highest value to its lowest
     y: np.ndarray  # (n,) centred response times the root of the weight
-    count: np.ndarray  # (n,) how many rows each one counts as in a span
+    worth: np.ndarray  # (n,) how many rows each one counts as in a span
 
 
 class Candidates(NamedTuple):
@@ -65,12 +65,12 @@ def list_candidates(
     data: Rows, parent: np.ndarray, used: np.ndarray, min_observations: int
 ) -> Candidates:
     """Place the knots on `parent`, for each predictor that is not among the `used` ones."""
-    x, order, y, count = data
+    x, order, y, worth = data
     p, n = x.shape
     size, support = 0, 0.0
     for i in range(n):
         size += parent[i] > 0
-        support += count[i] * (parent[i] > 0)
+        support += worth[i] * (parent[i] > 0)
     between, end = spans(p, support, min_observations)
     is_product = used[0] >= 0
     least_linear = end - COUNT_SLACK if is_product else 0.0
@@ -106,7 +106,7 @@ def list_candidates(
                 else:
                     below, tied = support - above, i
                     while x[j, rows[j, tied]] == value:
-                        below -= count[rows[j, tied]]
+                        below -= worth[rows[j, tied]]
                         tied += 1
                     admissible = below >= end
                 if admissible:
@@ -118,7 +118,7 @@ def list_candidates(
                     length[j] = k
             mass += parent[row] * parent[row]
             response += parent[row] * y[row]
-            above += count[row]
+            above += worth[row]
     return Candidates(parent, rows, length, position, floor, norm, with_residual, with_linear)
 
 

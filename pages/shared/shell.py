@@ -27,6 +27,11 @@ PAGES = {
     "export": ("Export", ":material/download:"),
 }
 _ROUTED = "_routed"
+# A table's own download would hand Excel a name like `=1+1` as a formula. Streamlit's setting
+# against it also forbids copying cells, so the button is hidden instead.
+_STYLE = """<style>
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
+</style>"""
 
 
 def run_current_page() -> None:
@@ -35,6 +40,7 @@ def run_current_page() -> None:
     page = _navigation()
     st.set_page_config(page_title=f"{page.title} · Gizi Atlas")
     st.logo(ASSETS / "logo.svg", size="large", icon_image=ASSETS / "icon.svg")
+    st.html(_STYLE)
     try:
         page.run()
     except InputError as error:

@@ -40,6 +40,9 @@ def test_the_sample_is_explored_with_the_numbers_of_its_template(page):
         f"{table['Stunting'].corr(table['Wasting']):.2f}"
     )
     click(page, "Descriptive statistics", role="tab")
+    page.get_by_test_id("stDataFrame").hover()
+    expect(page.get_by_role("button", name="Search")).to_be_visible()
+    expect(page.get_by_role("button", name="Download as CSV")).to_have_count(1)
     name, content = fetch_download(page, "Download as CSV")
     described = pd.read_csv(io.BytesIO(content), index_col="Variable")
     assert name.startswith("synthetic")

@@ -1,0 +1,1 @@
+"""Timings and simulation studies. Run each with `python -m benchmarks.<name>`."""

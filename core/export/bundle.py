@@ -1,0 +1,55 @@
+"""Every file that an analysis exports, each made when it is asked for."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from core.analysis.areas import AreaAnalysis
+from core.analysis.tables import Table, all_tables
+from core.export.files import csv_bytes, safe_name, zip_bytes
+from core.figures.clusters import map_layers
+from core.figures.layers import Layer
+
+MAP_KINDS: tuple[Literal["png", "svg"], ...] = ("png", "svg")
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    make: Callable[[], bytes]
+
+
+def file_name(analysis: AreaAnalysis, name: str) -> str:
+    return safe_name(f"synthetic_{name}" if analysis.dataset.synthetic else name)
+
+
+def table_file(analysis: AreaAnalysis, table: Table) -> File:
+    return File(file_name(analysis, f"{table.name}.csv"), partial(csv_bytes, table.frame))
+
+
+def map_files(analysis: AreaAnalysis, name: str, layer: Callable[[], Layer]) -> list[File]:
+    def draw(kind: Literal["png", "svg"]) -> bytes:
+        from core.figures.print_map import map_bytes
+
+        return map_bytes(analysis.dataset, layer(), kind)
+
+    return [
+        File(file_name(analysis, f"map_{name.lower()}.{kind}"), partial(draw, kind))
+        for kind in MAP_KINDS
+    ]
+
+
+def all_files(analysis: AreaAnalysis) -> list[File]:
+    files = [table_file(analysis, table) for table in all_tables(analysis)]
+    if analysis.dataset.boundaries is not None:
+        for name, layer in map_layers(analysis).items():
+            files += map_files(analysis, name, layer)
+    return files
+
+
+def archive(analysis: AreaAnalysis) -> File:
+    return File(
+        file_name(analysis, "gizi_atlas_results.zip"),
+        lambda: zip_bytes((file.name, file.make()) for file in all_files(analysis)),
+    )
