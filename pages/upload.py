@@ -9,6 +9,7 @@ from core.data.checks import data_problems
 from core.data.dataset import Dataset, attributes
 from core.data.draft import Draft
 from core.data.matching import Join
+from core.data.reading import quoted
 from core.data.sample import sample_files
 from core.figures.layers import Layer
 from pages.shared.shell import link_to, start_page, use_sample
@@ -34,7 +35,10 @@ def show_answer(state: UploadState, notes: list[str]) -> None:
         st.info("Add a table of areas to begin, and boundaries for maps.", icon=":material/info:")
         return
     rows, placed = len(dataset.table), int((dataset.polygon >= 0).sum())
-    sentences = [f"**{dataset.complete.sum():,} of {rows:,} areas are ready to model.**"]
+    responses = escape(", ".join(map(quoted, dataset.roles.responses)))
+    sentences = [
+        f"**{dataset.complete.sum():,} of {rows:,} areas are ready to model {responses}.**"
+    ]
     if state.draft.boundaries is None:
         sentences.append("Add boundaries to see them on a map.")
     elif placed == 0:
@@ -68,7 +72,7 @@ def show_join(dataset: Dataset, joined: Join) -> None:
         status = pd.Series(dataset.complete).map({True: IN_MODEL, False: LEFT_OUT})
         colours = {label: c for label, c in JOIN_COLOURS.items() if (status == label).any()}
         hover = dataset.table[list(dataset.roles.responses)]
-        show_map(dataset, Layer.of_categories("Join", status, colours, hover=hover), height=480)
+        show_map(dataset, Layer.of_categories("Areas", status, colours, hover=hover), height=480)
     names = dataset.names.to_frame()
     show_listing(
         "Rows without a polygon",
@@ -105,7 +109,8 @@ if draft.table:
 
 if notes or dataset and len(dataset.left_out):
     st.subheader("What to check", anchor=False)
-    st.markdown("\n".join(f"- {escape(note)}" for note in notes))
+    if notes:
+        st.markdown("\n".join(f"- {escape(note)}" for note in notes))
     if dataset:
         show_listing(
             "Rows left out for missing values",

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from geopandas import GeoDataFrame
 
 _PAIRS_TRIED = 6
+_LEAST_SHARED = 0.05  # Fewer keys in common are namesakes, like a province and its capital.
 
 
 @dataclass(frozen=True)
@@ -63,15 +64,16 @@ def propose_keys(
         left, right = table[pair.table], polygons[pair.boundaries]
         if pair.table.casefold() == pair.boundaries.casefold() and is_code_header(pair.table):
             return True
-        # Counts and row numbers meet by chance.
-        by_chance = is_numeric_dtype(left) and shared[pair] <= len(table) / 2
+        # Counts, ranks and row numbers meet by chance.
+        by_chance = is_numeric_dtype(left) and (shared[pair] <= len(table) / 2 or left.min() < 10)
         return not (by_chance or is_running_number(left) or _is_row_count(right))
 
     def placed(pair: KeyPair) -> tuple[int, bool]:
         polygon = _match(table, _areas(polygons, pair.boundaries)[0], pair, name).polygon
         return int((polygon >= 0).sum()), pair.table not in words
 
-    ranked = sorted(filter(shared.get, shared), key=lambda pair: -shared[pair])
+    enough = _LEAST_SHARED * min(len(table), len(polygons))
+    ranked = sorted((p for p in shared if shared[p] >= enough), key=lambda pair: -shared[pair])
     return max(list(filter(is_plausible, ranked))[:_PAIRS_TRIED], key=placed, default=None)
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.data.dataset import MAX_RESPONSES, attributes
 from core.data.draft import Draft
-from core.data.reading import Question
+from core.data.reading import MAX_BYTES, Question
 from core.data.roles import numeric_columns, unsuitable_predictors
 from pages.shared.upload_state import UploadState
 from pages.shared.widgets import escape, show_error
@@ -28,7 +28,7 @@ def boundaries_uploader(state: UploadState) -> None:
         "A shapefile, zipped or as its parts; a GeoPackage; or GeoJSON.",
     )
     if boundaries := state.draft.boundaries:
-        with st.container(horizontal=True, vertical_alignment="top"):
+        with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{escape(boundaries.source)}** has {len(boundaries.data):,} polygons.")
             st.button(
                 "Remove",
@@ -40,7 +40,10 @@ def boundaries_uploader(state: UploadState) -> None:
 
 def _uploader(state: UploadState, kind: str, label: str, hint: str) -> None:
     # Any kind of file is let in, so that a wrong one gets our advice and not a bare rejection.
-    options: dict[str, Any] = {"accept_multiple_files": kind == "boundaries"}
+    options: dict[str, Any] = {
+        "accept_multiple_files": kind == "boundaries",
+        "max_upload_size": MAX_BYTES // 2**20,
+    }
     key = state.uploader_key(kind)
     st.file_uploader(label, key=key, on_change=state.receive, args=(kind,), **options)
     st.caption(hint)
@@ -79,12 +82,14 @@ def role_choices(state: UploadState) -> None:
         "Responses",
         numbers,
         help=f"The outcomes to explain, such as stunting and wasting: 1 to {MAX_RESPONSES}.",
+        wrap=True,
         **bound(Draft.with_responses, list(roles.responses)),
     )
     right.multiselect(
         "Predictors",
         [column for column in numbers if column not in roles.responses],
         help="What may go with the responses.",
+        wrap=True,
         **bound(Draft.with_predictors, list(roles.predictors)),
     )
     name, key, boundary_key = st.columns(3)

@@ -93,6 +93,13 @@ def test_row_numbers_are_not_proposed_as_keys(squares):
     assert propose_keys(table[["No"]], layer) is None
 
 
+def test_ranks_and_stray_namesakes_are_not_proposed_as_keys(squares):
+    layer = squares(census=[*range(40, 0, -1)], name=[f"District {i}" for i in range(40)])
+    names = ["District 3", *(f"Province {i}" for i in range(39))]
+    table = pd.DataFrame({"name": names, "position": [*range(1, 31), *range(1, 11)]})
+    assert propose_keys(table, layer) is None
+
+
 def test_indian_districts_join_by_their_code(real_data):
     table = read_table(real_data / "areas/india_nfhs5_districts.csv").data
     layer = read_boundaries(real_data / "boundaries/india_districts_2011.zip").data
