@@ -10,8 +10,8 @@ from core.analysis.fitting import AreaFit, training_sample
 from core.analysis.settings import Settings
 from core.clustering.partition import Clustering
 from core.data.dataset import Dataset
-from core.mars.inputs import Sample
 from core.mars.marsbc import ResponseModel, predict_responses
+from core.mars.sample import Sample
 
 ALL_AREAS = "All areas"
 

@@ -11,8 +11,9 @@ from core.clustering.partition import Clustering, TooFewRows
 from core.clustering.selection import ClusterSelection, feasible_counts, fit_counts
 from core.data.dataset import Dataset
 from core.errors import InputError
-from core.mars.inputs import MIN_ROWS, Sample
+from core.mars.inputs import MIN_ROWS
 from core.mars.marsbc import ResponseModel, fit_global
+from core.mars.sample import Sample
 from core.mars.tuning import Tuner
 from core.monitor import SILENT, Monitor
 

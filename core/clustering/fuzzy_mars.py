@@ -8,9 +8,9 @@ from core.clustering.alternation import cluster_weights
 from core.clustering.partition import Clustering, check_clusters
 from core.clustering.search import Search
 from core.errors import InputError
-from core.mars.inputs import Sample
 from core.mars.mars import Fitted
 from core.mars.marsbc import ResponseModel, predict_responses
+from core.mars.sample import Sample
 from core.mars.tuning import RECOMMENDED, Grid, Tuner
 from core.monitor import SILENT, Monitor
 from core.parallel import one_blas_thread
@@ -104,7 +104,7 @@ class FuzzyMars(Fitted):
         tuner = Tuner(sample, self.procedure, self.grid or Grid(), monitor)
         with one_blas_thread():
             found = Clusterer(tuner, self.fuzziness, self.random_state).fit(self.n_clusters)
-        self._remember(X, sample)
+        self._remember(sample)
         self.membership_, self.labels_ = found.membership, found.labels
         self.models_, self.problems_ = found.models, found.problems
         self.shares_ = np.average(found.membership, axis=0, weights=sample.weight)

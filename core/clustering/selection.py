@@ -9,7 +9,7 @@ import pandas as pd
 from core.clustering.fuzzy_mars import ROWS_PER_CLUSTER, Clusterer
 from core.clustering.partition import Clustering, check_clusters
 from core.errors import InputError
-from core.mars.inputs import Sample
+from core.mars.sample import Sample
 from core.mars.tuning import RECOMMENDED, Grid, Tuner
 from core.monitor import SILENT, Monitor
 from core.parallel import each

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.mars.basis import Basis, Equation
 from core.mars.gls import joint_fit
-from core.mars.inputs import Sample
+from core.mars.sample import Sample
 
 LEAST_EIGENVALUE = 1e-6  # of the errors' correlation: identical responses must not make it singular
 

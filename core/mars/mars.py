@@ -3,29 +3,27 @@
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from core.errors import InputError
 from core.mars.basis import Equation
-from core.mars.inputs import Sample, known_columns
 from core.mars.joint import least_squares
 from core.mars.path import Path, Setting, usual_penalty
+from core.mars.sample import Sample
 from core.mars.tuning import Grid
 
 
 class Fitted(BaseEstimator):
     """An estimator that remembers its predictors, and finds them by name in new DataFrames."""
 
-    def _remember(self, X: Any, sample: Sample) -> None:
-        self.n_features_in_ = len(sample.predictors)
-        self.predictors_ = sample.predictors
-        self._by_name = isinstance(X, pd.DataFrame)
+    def _remember(self, sample: Sample) -> None:
+        self.n_features_in_ = len(sample.encoding.columns)
+        self.encoding_ = sample.encoding
 
     def _new_rows(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return known_columns(X, self.predictors_, self._by_name)
+        return self.encoding_.apply(X)
 
 
 class Mars(RegressorMixin, Fitted):
@@ -67,7 +65,7 @@ class Mars(RegressorMixin, Fitted):
         )
         chosen = Path(sample, sample.y[0], sample.weight, setting).select(setting)
         coefficients = least_squares(chosen.columns, sample.y[0], sample.weight)
-        self._remember(X, sample)
+        self._remember(sample)
         self.equation_ = Equation.of(
             sample.responses[0], sample.predictors, chosen.basis, coefficients
         )

@@ -8,10 +8,10 @@ from sklearn.base import RegressorMixin
 
 from core.mars.backward import complexity
 from core.mars.basis import Basis, Equation
-from core.mars.inputs import Sample
 from core.mars.joint import fit_jointly
 from core.mars.mars import Fitted
 from core.mars.path import usual_penalty
+from core.mars.sample import Sample
 from core.mars.tuning import RECOMMENDED, Grid, Tuner, Tuning
 from core.monitor import SILENT, Monitor
 
@@ -79,7 +79,7 @@ class MarsBC(RegressorMixin, Fitted):
         sample = Sample.of(X, Y, sample_weight)
         tuner = Tuner(sample, self.procedure, self.grid or Grid(), monitor)
         self.models_, self.covariance_ = fit_global(tuner)
-        self._remember(X, sample)
+        self._remember(sample)
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -7,8 +7,8 @@ import numpy as np
 from core.mars.backward import Pruned, backward_pass, best_size, complexity, gcv
 from core.mars.basis import Basis
 from core.mars.forward import forward_pass
-from core.mars.inputs import Sample
 from core.mars.knots import Rows
+from core.mars.sample import Sample
 
 MAX_BASIS = 200
 

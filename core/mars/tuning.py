@@ -10,10 +10,11 @@ import pandas as pd
 from core.errors import InputError
 from core.mars.basis import Basis
 from core.mars.forward import MAX_INTERACTION
-from core.mars.inputs import FOLDS, Sample, effective_rows, whole_number
+from core.mars.inputs import effective_rows, whole_number
 from core.mars.joint import least_squares
 from core.mars.kernel import TIE
 from core.mars.path import MAX_BASIS, Path, Selection, Setting, usual_penalty
+from core.mars.sample import FOLDS, Sample
 from core.monitor import SILENT, Monitor
 
 RECOMMENDED, PUBLISHED = PROCEDURES = ("recommended", "published")

@@ -75,6 +75,20 @@ def test_a_two_valued_predictor_enters_linearly():
     assert model.coef_ == pytest.approx([5, 3])
 
 
+def test_categories_enter_as_indicators_against_the_commonest():
+    X = pd.DataFrame(
+        {"setting": ["rural", "rural", "urban", "island"] * 20, "x": np.arange(80) % 7}
+    )
+    y = X["setting"].map({"rural": 30.0, "urban": 22.0, "island": 35.0})
+    model = Mars().fit(X, y)
+    assert dict(zip(model.terms_, model.coef_, strict=True)) == pytest.approx(
+        {"(Intercept)": 30, "[setting = urban]": -8, "[setting = island]": 5}
+    )
+    assert model.predict(X[2:3]) == pytest.approx([22])
+    with pytest.raises(InputError, match="no row with “camp”"):
+        model.predict(X.assign(setting="camp"))
+
+
 def test_constant_and_repeated_columns_are_never_used(friedman):
     X, y = friedman
     model = Mars().fit(X.assign(same=7.1, copy=X["a"] * 3), y)
@@ -103,6 +117,8 @@ def test_new_rows_are_matched_by_column_name(friedman):
     [
         (lambda X, y: Mars().fit(X.assign(b=X["b"].mask(X.index == 3)), y), "“b” is missing"),
         (lambda X, y: Mars().fit(X, ["many", *y[1:]]), "holds text"),
+        (lambda X, y: Mars().fit(X.assign(b=["n/a", *"123" * 133]), y), "“b” holds text"),
+        (lambda X, y: Mars().fit(X.assign(b=[f"area {i}" for i in X.index]), y), "too many"),
         (lambda X, y: Mars().fit(X, y[:-1]), "same rows"),
         (lambda X, y: Mars().fit(X[:2], y[:2]), "at least 5 rows"),
         (lambda X, y: Mars().fit(X, y, -np.ones(400)), "negative"),

@@ -11,8 +11,8 @@ from benchmarks.nfhs import held_out_error
 from benchmarks.planted import hinge
 from core import Grid, InputError, Mars, MarsBC
 from core.mars.basis import Basis, Factor
-from core.mars.inputs import Sample
 from core.mars.joint import fit_jointly
+from core.mars.sample import Sample
 from tests.conftest import FIXTURES
 from tests.mars.test_mars import evaluate
 

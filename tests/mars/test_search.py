@@ -8,8 +8,8 @@ import pytest
 
 from core.locations import ROOT
 from core.mars.basis import Basis
-from core.mars.inputs import Sample
 from core.mars.path import Path, Setting
+from core.mars.sample import Sample
 from tests.mars import naive
 
 
