@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from core.data.labels import name_column, row_labels
 
@@ -16,20 +17,27 @@ if TYPE_CHECKING:
     from geopandas import GeoDataFrame
 
 MAX_RESPONSES = 4
+MAX_CATEGORIES = 40
 
 
 @dataclass(frozen=True)
 class Roles:
-    """Which column identifies an area, which names it, and which enter the model."""
+    """Which column identifies an area, which names it, which enter the model, which weights it."""
 
     key: str | None
     name: str | None
     responses: tuple[str, ...]
     predictors: tuple[str, ...]
+    weight: str | None = None
 
     @property
     def model_columns(self) -> list[str]:
         return [*self.responses, *self.predictors]
+
+    @property
+    def needed_columns(self) -> list[str]:
+        """Those in which a row needs a value to be modelled."""
+        return self.model_columns + ([self.weight] if self.weight else [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,29 +75,73 @@ class Dataset:
         labels.iloc[self.polygon[placed]] = self.names[placed].to_numpy()
         return labels
 
+    @property
+    def numeric_predictors(self) -> list[str]:
+        return [c for c in self.roles.predictors if is_numeric_dtype(self.table[c])]
+
+    @property
+    def categorical_predictors(self) -> list[str]:
+        return [c for c in self.roles.predictors if not is_numeric_dtype(self.table[c])]
+
+    @cached_property
+    def values(self) -> pd.DataFrame:
+        """The responses, predictors and weight of every row: floats, or Categoricals for text."""
+        kinds = dict.fromkeys(self.roles.needed_columns, "float")
+        kinds |= dict.fromkeys(self.categorical_predictors, "category")
+        values = self.table[list(kinds)].astype(kinds)
+        return values.mask(values.isin([np.inf, -np.inf]))
+
+    @property
+    def weights(self) -> np.ndarray | None:
+        """(rows,) each row's weight, NaN where it is missing; None without a weight column."""
+        return self.values[self.roles.weight].to_numpy() if self.roles.weight else None
+
     @cached_property
     def complete(self) -> np.ndarray:
-        """(rows,) True where a row has every response and predictor."""
-        return np.isfinite(self._values).all(axis=1)
+        """(rows,) True where a row has every response and predictor, and no weight of zero."""
+        return ~self._lacking.any(axis=1).to_numpy()
+
+    @cached_property
+    def estimable(self) -> np.ndarray:
+        """(rows,) True where a row lacks a response and has every predictor.
+
+        A category that no complete row has counts as missing, since no model can know it.
+        """
+        known = self.values[list(self.roles.predictors)].notna()
+        for column in self.categorical_predictors:
+            known[column] &= self.values[column].isin(self.values.loc[self.complete, column])
+        unmeasured = self._lacking[list(self.roles.responses)].any(axis=1)
+        return (known.all(axis=1) & unmeasured).to_numpy()
 
     @cached_property
     def left_out(self) -> pd.DataFrame:
         """The rows that cannot be modelled, indexed like `table`, and the values that they lack."""
-        columns = np.array(self.roles.model_columns)
-        lacking = ~np.isfinite(self._values[~self.complete])
+        columns = self._lacking.columns.to_numpy(dtype=object)
+        zero = np.array([f"{column} (zero)" for column in columns], dtype=object)
+        wording = np.where(self.values[~self.complete].isna(), columns, zero)
+        rows = zip(wording, self._lacking[~self.complete].to_numpy(), strict=True)
         listing = self.names[~self.complete].to_frame("Area")
-        return listing.assign(**{"Missing values": [", ".join(columns[row]) for row in lacking]})
+        return listing.assign(**{"Missing values": [", ".join(w[lacks]) for w, lacks in rows]})
 
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that a fit depends on: the model's columns, their roles and values."""
-        digest = hashlib.sha256(repr((self.roles.responses, self.roles.predictors)).encode())
-        digest.update(self._values.tobytes())
+        roles = self.roles
+        digest = hashlib.sha256(repr((roles.responses, roles.predictors, roles.weight)).encode())
+        digest.update(pd.util.hash_pandas_object(self.values, index=False).to_numpy().tobytes())
         return digest.hexdigest()
 
-    @property
-    def _values(self) -> np.ndarray:
-        return self.table[self.roles.model_columns].to_numpy(dtype=float, na_value=np.nan)
+    @cached_property
+    def _lacking(self) -> pd.DataFrame:
+        lacking = self.values.isna()
+        if self.weights is not None:
+            lacking[self.roles.weight] = ~(self.weights > 0)
+        return lacking
+
+
+def most_categories(rows: int) -> int:
+    """How many categories one predictor may have in a model of so many rows."""
+    return min(MAX_CATEGORIES, max(rows // 2, 2))
 
 
 def attributes(boundaries: GeoDataFrame) -> pd.DataFrame:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from core.data.dataset import MAX_RESPONSES, Roles
+from core.data.dataset import MAX_RESPONSES, Roles, most_categories
 from core.data.keys import is_running_number
-from core.data.labels import header_words, is_code_header, name_column
+from core.data.labels import header_words, is_code_header, name_column, row_labels
 from core.data.reading import listed, quoted
 from core.errors import InputError
 
@@ -102,7 +102,7 @@ def _explained(table: pd.DataFrame, column: str, responses: tuple[str, ...]) -> 
 
 def check_roles(table: pd.DataFrame, roles: Roles) -> None:
     """Raise `InputError` unless the roles can be used."""
-    model = roles.model_columns
+    model = roles.needed_columns
     if absent := [c for c in (roles.key, roles.name, *model) if c is not None and c not in table]:
         raise InputError(f"The table has no column {listed(map(quoted, absent))}; choose another.")
     if not 1 <= len(roles.responses) <= MAX_RESPONSES:
@@ -112,9 +112,12 @@ def check_roles(table: pd.DataFrame, roles: Roles) -> None:
     for column in model:
         if model.count(column) > 1 or column == roles.key:
             raise InputError(f"{quoted(column)} has two roles; remove it from one of them.")
-        if not is_numeric_dtype(table[column]):
+        if column not in roles.predictors and not is_numeric_dtype(table[column]):
             raise InputError(f"{quoted(column)} holds text; choose a column of numbers instead.")
     complete = table[model].dropna()
+    if roles.weight:
+        _check_weight(table, roles.weight, roles)
+        complete = complete[complete[roles.weight] > 0]
     if complete.empty:
         emptiest = quoted(table[model].count().idxmin())
         raise InputError(
@@ -126,3 +129,21 @@ def check_roles(table: pd.DataFrame, roles: Roles) -> None:
             raise InputError(
                 f"{quoted(column)} has the same value in every usable row; choose another response."
             )
+    most = most_categories(len(complete))
+    for column in roles.predictors:
+        if not is_numeric_dtype(table[column]) and (count := complete[column].nunique()) > most:
+            raise InputError(
+                f"{quoted(column)} has {count:,} categories, and {len(complete):,} usable rows "
+                f"allow at most {most}; merge some, or remove it from the predictors."
+            )
+
+
+def _check_weight(table: pd.DataFrame, weight: str, roles: Roles) -> None:
+    if (negative := table[weight] < 0).any():
+        areas = listed(row_labels(table, roles.name, roles.key)[negative])
+        raise InputError(
+            f"A weight cannot be negative, so correct {quoted(weight)} or choose another weight; "
+            f"it is below zero for {areas}."
+        )
+    if not (table[weight] > 0).any():
+        raise InputError(f"{quoted(weight)} is above zero in no row; choose another weight.")

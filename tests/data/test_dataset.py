@@ -56,7 +56,9 @@ def test_the_fingerprint_follows_values_and_roles_only(dataset):
         ({"responses": ()}, "1 to 4 responses"),
         ({"predictors": ()}, "at least one predictor"),
         ({"predictors": ("y",)}, "two roles"),
-        ({"predictors": ("province",)}, "holds text"),
+        ({"responses": ("province",)}, "holds text"),
+        ({"weight": "province"}, "holds text"),
+        ({"weight": "x"}, "two roles"),
         ({"predictors": ("z",)}, "no column"),
     ],
 )
