@@ -1,13 +1,18 @@
 """Independent pieces of work, spread over the cores through joblib."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from contextlib import AbstractContextManager, closing
+from contextlib import AbstractContextManager, suppress
 from functools import cache
+from itertools import takewhile
+from threading import Event
 from typing import Any, TypeVar
 
 import scipy.linalg  # noqa: F401  (loads the BLAS that the kernels call, so that it is limited too)
 from joblib import Parallel, delayed
 from threadpoolctl import ThreadpoolController
+
+from core.errors import Stopped
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,8 +30,20 @@ def each(
 ) -> Generator[Result, None, None]:
     """Results in the order of `items`, whatever the number of workers.
 
-    Threads are used unless a `joblib.parallel_config` names another backend.
+    Threads are used unless a `joblib.parallel_config` names another backend. Closing the
+    generator starts no further item, and waits for those under way.
     """
-    run = Parallel(n_jobs, prefer="threads", return_as="generator", batch_size=1)
-    with one_blas_thread(), closing(run(delayed(work)(item) for item in items)) as results:
-        yield from results
+    closed = Event()
+    tasks = (delayed(work)(item) for item in takewhile(lambda _: not closed.is_set(), items))
+    run = Parallel(
+        n_jobs, prefer="threads", return_as="generator", batch_size=1, pre_dispatch="n_jobs"
+    )
+    with one_blas_thread():
+        results = run(tasks)
+        try:
+            for result in results:  # noqa: UP028  (`yield from` would close them unfinished)
+                yield result
+        finally:
+            closed.set()
+            with suppress(Stopped):
+                deque(results, maxlen=0)

@@ -82,7 +82,7 @@ def _fit_clusters(dataset: Dataset, settings: Settings, monitor: Monitor) -> Clu
         multivariate = settings.grouping == BY_RESPONSES
         groups = cmeans.FuzzyCMeans(count, multivariate, settings.fuzziness, settings.seed)
         u, sample = groups.fit(values, monitor=monitor).membership_, tuner.sample
-        quiet = replace(tuner, monitor=replace(monitor, progress=None))
+        quiet = tuner.quiet()
         weights = sample.weight * np.maximum(u.T, 1e-6) ** settings.fuzziness
         return Clustering(u, [fit_global(quiet.on(replace(sample, weight=w)))[0] for w in weights])
 

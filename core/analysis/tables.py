@@ -1,27 +1,19 @@
 """The tables of an analysis of areas. Pages and exports show the same frames."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from core.analysis import describe, findings
 from core.analysis.areas import AreaAnalysis, Group
+from core.analysis.table import Table
 from core.data.dataset import Dataset
 from core.mars.backward import gcv
 from core.mars.basis import Equation
 from core.mars.marsbc import ResponseModel, predict_responses
 
 TOGETHER = "All responses"
-
-
-@dataclass(frozen=True, eq=False)
-class Table:
-    name: str  # for a file or a sheet
-    title: str
-    frame: pd.DataFrame
-    note: str = ""
 
 
 def basis_frame(equation: Equation, x: np.ndarray) -> pd.DataFrame:

@@ -41,9 +41,9 @@ class Clusterer:
             [search.tuner.tune(y, weight, charge) for y in search.sample.y]
             for weight, charge in search.regressions(found.membership)
         ]
-        final = search.settle([chosen for row in tuned for chosen, _ in row], found.membership)
+        final = search.settle([t.chosen for row in tuned for t in row], found.membership)
         models = [
-            [ResponseModel(e, tuning) for e, (_, tuning) in zip(equations, row, strict=True)]
+            [ResponseModel(e, t.tuning) for e, t in zip(equations, row, strict=True)]
             for equations, row in zip(search.equations(final), tuned, strict=True)
         ]
         order = self._numbering(final.membership)

@@ -9,7 +9,7 @@ import numpy as np
 from core.clustering.validity import modified_partition_coefficient, partition_coefficient
 from core.errors import InputError
 from core.mars.inputs import whole_number
-from core.mars.marsbc import ResponseModel
+from core.mars.marsbc import ResponseModel, predict_responses
 
 MAX_CLUSTERS = 10
 SAME_CLUSTER = 0.1  # two memberships that differ by less than this share of their sum
@@ -57,6 +57,13 @@ class Clustering:
     @property
     def mpc(self) -> float:
         return modified_partition_coefficient(self.membership)
+
+    def fitted(self, x: np.ndarray) -> np.ndarray:
+        """(responses, rows) each row under its own cluster's models."""
+        values, labels = np.empty((len(self.models[0]), x.shape[1])), self.labels
+        for c, models in enumerate(self.models):
+            values[:, labels == c] = predict_responses(models, x[:, labels == c])
+        return values
 
     @property
     def problems(self) -> list[str]:

@@ -6,13 +6,17 @@ from typing import Any
 
 import pandas as pd
 
+from core.clustering.evidence import ChanceCheck, Evidence
 from core.clustering.fuzzy_mars import ROWS_PER_CLUSTER, Clusterer
 from core.clustering.partition import Clustering, check_clusters
 from core.errors import InputError
+from core.mars.inputs import whole_number
 from core.mars.sample import Sample
 from core.mars.tuning import RECOMMENDED, Grid, Tuner
 from core.monitor import SILENT, Monitor
 from core.parallel import each
+
+MAX_REPLICATES = 9999
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +25,12 @@ class ClusterSelection:
 
     fits: dict[int, Clustering]
     too_many: tuple[int, ...] = ()  # counts that were asked for, but need more rows
+    evidence: Evidence | None = None
+
+    @property
+    def supported(self) -> bool | None:
+        """Whether the best count is clearer than chance makes it; None if that was not checked."""
+        return None if self.evidence is None else self.evidence.supported
 
     @property
     def best(self) -> int:
@@ -66,7 +76,7 @@ def select_clusters(
     X: Any,
     Y: Any,
     clusters: Iterable[int] = range(2, 6),
-    null_replicates: int = 0,
+    null_replicates: int = 39,
     random_state: int = 0,
     *,
     sample_weight: Any = None,
@@ -76,10 +86,19 @@ def select_clusters(
     n_jobs: int = -1,
     monitor: Monitor = SILENT,
 ) -> ClusterSelection:
-    """Fit `FuzzyMars` with each number of clusters, and compare them by PC and MPC."""
+    """Fit `FuzzyMars` with each number of clusters, and check the best against chance.
+
+    The result has `table` (PC and MPC by count), `best`, `supported`, `evidence.p_values`, and the
+    partitions in `fits`. `null_replicates` data sets without clusters go through the same
+    procedure: 0 skips the check, and fewer than 19 can never give support.
+    """
     sample = Sample.of(X, Y, sample_weight)
     counts, too_many = feasible_counts(clusters, fuzziness, sample.rows_in_use, ROWS_PER_CLUSTER)
-    clusterer = Clusterer(
-        Tuner(sample, procedure, grid or Grid(), monitor), fuzziness, random_state
-    )
-    return ClusterSelection(fit_counts(clusterer.fit, counts, monitor, n_jobs), too_many)
+    share = 1 / (1 + whole_number(null_replicates, "The number of replicates", 0, MAX_REPLICATES))
+    tuner = Tuner(sample, procedure, grid or Grid(), monitor.part(share, 1))
+    clusterer = Clusterer(tuner, fuzziness, random_state)
+    fits = fit_counts(clusterer.fit, counts, monitor.part(0, share), n_jobs)
+    if not null_replicates:
+        return ClusterSelection(fits, too_many)
+    evidence = ChanceCheck(tuner, fuzziness, random_state).run(fits, null_replicates, n_jobs)
+    return ClusterSelection(fits, too_many, evidence)

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Literal
 
 from core.analysis.areas import AreaAnalysis
-from core.analysis.tables import Table, all_tables
+from core.analysis.table import Table
+from core.analysis.tables import all_tables
 from core.export.files import csv_bytes, safe_name, zip_bytes
 from core.figures.clusters import map_layers
 from core.figures.layers import Layer

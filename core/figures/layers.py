@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -46,6 +46,7 @@ class Layer:
     classes : (rows,) each row's position in `colours`, or -1 for no data.
     colours : the colour of each legend label, in the legend's order.
     hover : (rows, any) further columns for the hover.
+    faded : (rows,) True where a value is less sure: paler on screen, and hatched in print.
     """
 
     title: str
@@ -54,6 +55,8 @@ class Layer:
     colours: Mapping[str, str]
     hover: pd.DataFrame | None = None
     caption: str = ""
+    faded: np.ndarray | None = None
+    faded_label: str = ""
 
     @classmethod
     def of_categories(
@@ -126,6 +129,16 @@ class Layer:
         ]
         empty = Shade("No data", NO_DATA, np.flatnonzero(classes < 0))
         return [*shades, empty] if len(empty.polygons) else shades
+
+    def fading(self, faded: ArrayLike, label: str) -> Layer:
+        return replace(self, faded=np.asarray(faded, dtype=bool), faded_label=label)
+
+    def faded_shade(self, dataset: Dataset) -> Shade | None:
+        """The polygons to fade, if there are any."""
+        if self.faded is None:
+            return None
+        polygons = dataset.polygon[self.faded & (dataset.polygon >= 0)]
+        return Shade(self.faded_label, "#FFFFFF", polygons) if len(polygons) else None
 
     def full_caption(self, dataset: Dataset) -> str:
         """The caption, and what a reader must know to understand the legend's counts."""

@@ -42,11 +42,23 @@ def print_map(dataset: Dataset, layer: Layer) -> Figure:
             PathCollection(paths, facecolors=shade.colour, edgecolors=BORDER, linewidths=width),
             autolim=False,
         )
+    keys = [Patch(facecolor=shade.colour, edgecolor=BORDER, linewidth=0.4) for shade in shades]
+    if faded := layer.faded_shade(dataset):
+        hatching = {
+            "facecolor": (1, 1, 1, 0.45),
+            "edgecolor": INK,
+            "hatch": "/////",
+            "linewidth": 0,
+        }
+        paths = [_path(shape) for shape in shapes[faded.polygons]]
+        axes.add_collection(PathCollection(paths, hatch_linewidth=0.4, **hatching), autolim=False)
+        keys.append(Patch(**hatching))
+        shades.append(faded)
     axes.update_datalim([(west, south), (east, north)])
     axes.margins(0.02)
 
     legend = figure.legend(
-        [Patch(facecolor=shade.colour, edgecolor=BORDER, linewidth=0.4) for shade in shades],
+        keys,
         [shade.legend for shade in shades],
         loc="upper left",
         bbox_to_anchor=(1, 1),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from core.data.dataset import Dataset
 
 _LEGEND_PIXELS = 75
+_FADED = 0.35
 _WORLD_PIXELS = 512  # the width of the world at zoom 0
 _MERCATOR_LIMIT = 85.0
 
@@ -32,7 +33,11 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
     for position, shade in enumerate(shades):
         shade_of[shade.polygons] = position
         steps += [((position + edge) / len(shades), shade.colour) for edge in (0, 1)]
+    opacity = np.ones(len(shade_of))
+    if faded := layer.faded_shade(dataset):
+        opacity[faded.polygons] = _FADED
     areas = go.Choroplethmap(
+        marker_opacity=opacity,
         locations=np.arange(len(shade_of)),
         z=shade_of,
         zmin=-0.5,
@@ -53,6 +58,10 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
         )
         for shade in shades
     ]
+    if faded:
+        pale = {"color": BORDER, "size": 16, "opacity": _FADED}
+        name = plain(f"Paler: {faded.legend}")
+        keys.append(go.Scattermap(lon=[None], lat=[None], marker=pale, name=name))
     view, used = _fitted_view(drawn.bounds, width, height - _LEGEND_PIXELS)
     figure = styled(go.Figure([areas, *keys]), used + _LEGEND_PIXELS)
     figure.data[0].geojson = drawn.geojson

@@ -43,14 +43,14 @@ def fit_global(tuner: Tuner) -> tuple[list[ResponseModel], np.ndarray]:
     for r, name in enumerate(sample.responses):
         tuner.monitor.report(r / len(sample.y), f"Tuning the model of {name} for all areas.")
         tuned.append(tuner.tune(sample.y[r], sample.weight))
-    hinges = fit_jointly(sample, [chosen.basis for chosen, _ in tuned])
+    hinges = fit_jointly(sample, [t.chosen.basis for t in tuned])
     line = Basis.straight(sample.x)
-    winners = fit_jointly(sample, [line if t.line_suffices else c.basis for c, t in tuned])
+    winners = fit_jointly(
+        sample, [line if t.tuning.line_suffices else t.chosen.basis for t in tuned]
+    )
     models = [
-        ResponseModel(winner, tuning, hinge if tuning.line_suffices else None)
-        for winner, hinge, (_, tuning) in zip(
-            winners.equations, hinges.equations, tuned, strict=True
-        )
+        ResponseModel(winner, t.tuning, hinge if t.tuning.line_suffices else None)
+        for winner, hinge, t in zip(winners.equations, hinges.equations, tuned, strict=True)
     ]
     return models, winners.covariance
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -87,6 +88,12 @@ class Tuning:
         return table.assign(chosen=table.index == self.best)
 
 
+class Tuned(NamedTuple):
+    chosen: Selection  # the best hinge model
+    tuning: Tuning
+    held_out: np.ndarray | None = None  # (n,) the winner's cross-validated predictions
+
+
 def _first_least(scores: Sequence[float]) -> int:
     return int(np.argmax(np.asarray(scores) <= min(scores) * (1 + TIE)))
 
@@ -109,9 +116,11 @@ class Tuner:
     def on(self, sample: Sample) -> "Tuner":
         return replace(self, sample=sample)
 
-    def tune(
-        self, y: np.ndarray, weight: np.ndarray, charge: float = 1.0
-    ) -> tuple[Selection, Tuning]:
+    def quiet(self) -> "Tuner":
+        """For a step within larger work: it can be stopped, but reports no progress."""
+        return replace(self, monitor=Monitor(cancel=self.monitor.cancel))
+
+    def tune(self, y: np.ndarray, weight: np.ndarray, charge: float = 1.0) -> Tuned:
         """The chosen terms and the settings tried. `charge` multiplies what each term costs."""
         passes = [
             [setting.charged(charge) for setting in group]
@@ -124,33 +133,31 @@ class Tuner:
         self.monitor.check()
         return Path(self.sample, y, weight, setting)
 
-    def _by_gcv(
-        self, y: np.ndarray, weight: np.ndarray, passes: list[list[Setting]]
-    ) -> tuple[Selection, Tuning]:
+    def _by_gcv(self, y: np.ndarray, weight: np.ndarray, passes: list[list[Setting]]) -> Tuned:
         scores: list[float] = []
         for group in passes:
             path = self._path(y, weight, group[-1])
             scores += [path.select(setting).gcv for setting in group]
         tuning = Tuning(tuple(sum(passes, [])), tuple(scores), _first_least(scores))
-        return self._path(y, weight, tuning.setting).select(tuning.setting), tuning
+        return Tuned(self._path(y, weight, tuning.setting).select(tuning.setting), tuning)
 
     def _by_cross_validation(
         self, y: np.ndarray, weight: np.ndarray, passes: list[list[Setting]]
-    ) -> tuple[Selection, Tuning]:
+    ) -> Tuned:
         held = [self.sample.folds == fold for fold in range(FOLDS)]
         splits = [(np.where(out, 0.0, weight), out.nonzero()[0]) for out in held]
         splits = [(train, rows) for train, rows in splits if train.any() and len(rows)]
         share = weight / weight.sum()
 
         settings: list[Setting] = []
-        losses = np.zeros((0, len(y)))
+        hinges = np.zeros((0, len(y)))
         for group in passes:
             predicted = np.zeros((len(group), len(y)))
             for train, rows in splits:
                 predicted[:, rows] = self._path(y, train, group[-1]).predict(group, rows)
             settings += group
-            losses = np.concatenate([losses, (y - predicted) ** 2])
-            scores = (losses @ share).tolist()
+            hinges = np.concatenate([hinges, predicted])
+            scores = ((y - hinges) ** 2 @ share).tolist()
             best = _first_least(scores)
             # A higher order is tried only while the last one helped, unless the user asked for it.
             if not self.grid.max_interaction and settings[best][1] < group[0].max_interaction:
@@ -163,10 +170,11 @@ class Tuner:
         line_loss = (y - line) ** 2
         # The best of many settings is flattered, so it must win by a standard error, unless it is
         # the simpler model anyway.
-        excess = line_loss - losses[best]
+        excess = line_loss - (y - hinges[best]) ** 2
         gain = share @ excess
         error = np.sqrt(share @ (excess - gain) ** 2 / effective_rows(weight))
         margin = error if chosen.parameters > len(columns) else 0.0
-        return chosen, Tuning(
+        tuning = Tuning(
             tuple(settings), tuple(scores), best, float(share @ line_loss), bool(gain < margin)
         )
+        return Tuned(chosen, tuning, line if tuning.line_suffices else hinges[best])

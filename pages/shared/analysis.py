@@ -10,7 +10,7 @@ from core.analysis import findings
 from core.analysis.areas import AreaAnalysis
 from core.analysis.fitting import fit_areas
 from core.analysis.settings import Settings
-from core.analysis.tables import Table
+from core.analysis.table import Table
 from core.data.dataset import Dataset
 from core.export.bundle import table_file
 from pages.shared.background import background
