@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
+import pandas as pd
 
 from core.analysis.settings import BY_MODELS, BY_RESPONSES, Settings
 from core.clustering import cmeans, fuzzy_mars
@@ -30,7 +32,8 @@ class AreaFit:
 
 def training_sample(dataset: Dataset) -> Sample:
     rows, roles = dataset.table[dataset.complete], dataset.roles
-    return Sample.of(rows[list(roles.predictors)], rows[list(roles.responses)])
+    weights = None if dataset.weights is None else dataset.weights[dataset.complete]
+    return Sample.of(rows[list(roles.predictors)], rows[list(roles.responses)], weights)
 
 
 def tuner_for(dataset: Dataset, settings: Settings, monitor: Monitor) -> Tuner:
@@ -64,29 +67,36 @@ def grouped_columns(dataset: Dataset, settings: Settings) -> list[str]:
     roles = dataset.roles
     if settings.grouping == BY_RESPONSES:
         return list(roles.responses)
-    return [c for c in settings.value_columns if c in roles.model_columns] or list(roles.predictors)
+    numbers = [*roles.responses, *dataset.numeric_predictors]
+    chosen = [column for column in settings.value_columns if column in numbers]
+    return chosen or list(dataset.numeric_predictors or roles.responses)
+
+
+def cluster_fitter(
+    dataset: Dataset, settings: Settings
+) -> Callable[[Tuner], Callable[[int], Clustering]]:
+    """The grouping that the settings name: given the rows and their weights, it fits any count."""
+    if settings.grouping == BY_MODELS:
+        return lambda tuner: fuzzy_mars.Clusterer(tuner, settings.fuzziness, settings.seed).fit
+    values = dataset.table.loc[dataset.complete, grouped_columns(dataset, settings)]
+    return lambda tuner: partial(_by_values, values, settings, tuner.quiet())
+
+
+def _by_values(values: pd.DataFrame, settings: Settings, tuner: Tuner, count: int) -> Clustering:
+    sample, multivariate = tuner.sample, settings.grouping == BY_RESPONSES
+    groups = cmeans.FuzzyCMeans(count, multivariate, settings.fuzziness, settings.seed)
+    u = groups.fit(values, sample_weight=sample.weight, monitor=tuner.monitor).membership_
+    weights = sample.weight * np.maximum(u.T, 1e-6) ** settings.fuzziness
+    return Clustering(u, [fit_global(tuner.on(replace(sample, weight=w)))[0] for w in weights])
 
 
 def _fit_clusters(dataset: Dataset, settings: Settings, monitor: Monitor) -> ClusterSelection:
     tuner = tuner_for(dataset, settings, monitor)
-    by_models = settings.grouping == BY_MODELS
     counts, too_many = feasible_counts(
         range(2, settings.most_clusters + 1),
         settings.fuzziness,
         tuner.sample.rows_in_use,
-        fuzzy_mars.ROWS_PER_CLUSTER if by_models else cmeans.ROWS_PER_GROUP,
+        fuzzy_mars.ROWS_PER_CLUSTER if settings.grouping == BY_MODELS else cmeans.ROWS_PER_GROUP,
     )
-    values = dataset.table.loc[dataset.complete, grouped_columns(dataset, settings)]
-
-    def by_values(count: int) -> Clustering:
-        multivariate = settings.grouping == BY_RESPONSES
-        groups = cmeans.FuzzyCMeans(count, multivariate, settings.fuzziness, settings.seed)
-        u, sample = groups.fit(values, monitor=monitor).membership_, tuner.sample
-        quiet = tuner.quiet()
-        weights = sample.weight * np.maximum(u.T, 1e-6) ** settings.fuzziness
-        return Clustering(u, [fit_global(quiet.on(replace(sample, weight=w)))[0] for w in weights])
-
-    fit: Callable[[int], Clustering] = by_values
-    if by_models:
-        fit = fuzzy_mars.Clusterer(tuner, settings.fuzziness, settings.seed).fit
+    fit = cluster_fitter(dataset, settings)(tuner)
     return ClusterSelection(fit_counts(fit, counts, monitor), too_many)

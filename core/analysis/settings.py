@@ -23,3 +23,5 @@ class Settings:
     seed: int = 0
     grid: Grid = Grid()
     value_columns: tuple[str, ...] = ()  # for fuzzy c-means on values; the predictors if empty
+    replicates: int = 39  # simulated data sets in the check against chance
+    resamples: int = 100

@@ -29,7 +29,7 @@ class Shape(NamedTuple):
 
     @classmethod
     def fit(cls, values: np.ndarray) -> "Shape":
-        """Maximum likelihood. Two parameters have a closed form, and the others come from a grid."""
+        """Maximum likelihood. Two parameters have a closed form, and two come from a grid."""
         values = np.sort(values)
         if len(values) > SHAPE_ROWS:
             values = np.quantile(values, (np.arange(SHAPE_ROWS) + 0.5) / SHAPE_ROWS)
@@ -60,7 +60,7 @@ class OneRelationship:
 
     @classmethod
     def fit(cls, sample: Sample, monitor: Monitor) -> "OneRelationship":
-        """`sample` is in canonical order. In-sample residuals would be too small and too regular."""
+        """`sample` is in canonical order. The errors are out-of-fold: fitted ones are too tame."""
         tuner, means, spreads, errors = Tuner(sample, RECOMMENDED, Grid(), monitor), [], [], []
         for y in sample.y:
             tuned = tuner.tune(y, sample.weight)

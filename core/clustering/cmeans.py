@@ -10,13 +10,19 @@ from core.clustering.partition import Clustering, check_clusters
 from core.clustering.search import SEARCH_ROWS
 from core.clustering.starts import bands, random_labels, soften
 from core.errors import InputError
-from core.mars.inputs import as_matrix
+from core.mars.inputs import as_matrix, as_weights
 from core.monitor import SILENT, Monitor
 
 ROWS_PER_GROUP = 3
 RANDOM_STARTS = 4
 MARGIN = 1e-3
-ITERATIONS, TOLERANCE = 1000, 1e-6
+ITERATIONS, TOLERANCE = 300, 1e-5
+
+
+class _Rows(NamedTuple):
+    z: np.ndarray  # (variables, n), standardised
+    weight: np.ndarray
+    monitor: Monitor
 
 
 class _Run(NamedTuple):
@@ -56,19 +62,23 @@ class FuzzyCMeans(BaseEstimator):
         self.fuzziness = fuzziness
         self.random_state = random_state
 
-    def fit(self, X: Any, y: None = None, monitor: Monitor = SILENT) -> Self:
+    def fit(
+        self, X: Any, y: None = None, sample_weight: Any = None, monitor: Monitor = SILENT
+    ) -> Self:
         """Cluster the rows of `X` (rows, variables). Constant columns play no part."""
         x = as_matrix(X, "x")[0]
         check_clusters(self.n_clusters, self.fuzziness, x.shape[1], ROWS_PER_GROUP)
         varies = np.ptp(x, axis=1) > 0
         if not varies.any():
             raise InputError("Every area has the same values. Choose columns that vary.")
-        order = np.lexsort(x[::-1])
+        weight = as_weights(sample_weight, x.shape[1])
+        order = np.lexsort([weight, *x[::-1]])
         values = x[varies].take(order, axis=1)
         mean, spread = values.mean(axis=1), values.std(axis=1)
         z = (values - mean[:, None]) / spread[:, None]
 
-        run = self._iterate(z, self._best_centres(z, monitor), monitor)
+        rows = _Rows(z, weight[order], monitor)
+        run = self._iterate(rows, self._best_centres(rows))
         numbering = run.centres[:, np.ptp(run.centres, axis=0).round(9).argmax()].argsort()
         u = run.membership[numbering].transpose(2, 0, 1)[order.argsort()]
         self.membership_ = u.sum(axis=2)
@@ -81,31 +91,31 @@ class FuzzyCMeans(BaseEstimator):
         self.problems_ = Clustering(self.membership_, []).problems
         return self
 
-    def _best_centres(self, z: np.ndarray, monitor: Monitor) -> np.ndarray:
-        z = np.ascontiguousarray(z[:, :: max(1, z.shape[1] // SEARCH_ROWS)])
+    def _best_centres(self, rows: _Rows) -> np.ndarray:
+        part = rows.weight.nonzero()[0][:: max(1, np.count_nonzero(rows.weight) // SEARCH_ROWS)]
+        rows = _Rows(rows.z.take(part, axis=1), rows.weight[part], rows.monitor)
         rng = np.random.default_rng(self.random_state)
-        starts = [bands(z, self.n_clusters)]
-        starts += [random_labels(z.shape[1], self.n_clusters, rng) for _ in range(RANDOM_STARTS)]
+        starts = [bands(rows.z, self.n_clusters)]
+        starts += [random_labels(len(part), self.n_clusters, rng) for _ in range(RANDOM_STARTS)]
         first, *others = (
-            self._iterate(z, self._centres(z, soften(labels)[:, None]), monitor)
-            for labels in starts
+            self._iterate(rows, self._centres(rows, soften(s)[:, None])) for s in starts
         )
         rival = min(others, key=lambda run: run.objective)
         return (rival if rival.objective < (1 - MARGIN) * first.objective else first).centres
 
-    def _centres(self, z: np.ndarray, u: np.ndarray) -> np.ndarray:
-        weights = u**self.fuzziness
-        return (weights * z).sum(axis=2) / weights.sum(axis=2)
+    def _centres(self, rows: _Rows, u: np.ndarray) -> np.ndarray:
+        weights = rows.weight * u**self.fuzziness
+        return (weights * rows.z).sum(axis=2) / weights.sum(axis=2)
 
-    def _iterate(self, z: np.ndarray, centres: np.ndarray, monitor: Monitor) -> _Run:
+    def _iterate(self, rows: _Rows, centres: np.ndarray) -> _Run:
         for _ in range(ITERATIONS):
-            monitor.check()
-            distance = (z - centres[:, :, None]) ** 2
+            rows.monitor.check()
+            distance = (rows.z - centres[:, :, None]) ** 2
             if not self.multivariate:
                 distance = distance.sum(axis=1, keepdims=True)
-            u = memberships(distance.reshape(-1, z.shape[1]), float(self.fuzziness))
+            u = memberships(distance.reshape(-1, len(rows.weight)), float(self.fuzziness))
             u = u.reshape(distance.shape)
-            previous, centres = centres, self._centres(z, u)
+            previous, centres = centres, self._centres(rows, u)
             if np.abs(centres - previous).max() < TOLERANCE:
                 break
-        return _Run(u, previous, float((u**self.fuzziness * distance).sum()))
+        return _Run(u, previous, float((rows.weight * u**self.fuzziness * distance).sum()))

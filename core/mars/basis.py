@@ -20,6 +20,10 @@ class Factor(NamedTuple):
     knot: float
     direction: int
 
+    def at(self, values: np.ndarray) -> np.ndarray:
+        offset = values - self.knot
+        return np.maximum(self.direction * offset, 0.0) if self.direction else offset
+
     def text(self, names: Sequence[str]) -> str:
         name = names[self.variable]
         if self.direction < 0:
@@ -62,9 +66,8 @@ class Basis:
         """The terms' values (terms, n) at predictors `x` (p, n)."""
         values = np.ones((len(self), x.shape[1]))
         for row, term in zip(values, self.terms, strict=True):
-            for variable, knot, direction in term:
-                offset = x[variable] - knot
-                row *= np.maximum(direction * offset, 0.0) if direction else offset
+            for factor in term:
+                row *= factor.at(x[factor.variable])
         return values
 
 

@@ -32,7 +32,7 @@ def settings_form(dataset: Dataset, settings: Settings) -> Settings:
     if grouping == BY_VALUES:
         columns = st.multiselect(
             "Columns to compare",
-            dataset.roles.model_columns,
+            [*dataset.roles.responses, *dataset.numeric_predictors],
             grouped_columns(dataset, settings),
             placeholder="All predictors",
             key="value-columns",
