@@ -1,5 +1,6 @@
 """Explore: the data before any model."""
 
+import pandas as pd
 import streamlit as st
 
 from core.analysis import describe
@@ -29,15 +30,25 @@ def answer(dataset: Dataset, response: str) -> None:
         f"{name} averages {figure(brief.mean)} across areas, and runs from "
         f"{figure(brief.lowest)} to {figure(brief.highest)} (highest in {peak})."
     )
-    if brief.closest is None:
-        link = "No predictor has a clear straight-line association with it."
-    else:
+    sentences = [spread]
+    if brief.weighted_mean is not None:
+        weight = escape(dataset.roles.weight)
+        sentences.append(f"Weighted by {weight}, it averages {figure(brief.weighted_mean)}.")
+    if brief.closest is not None:
         direction = "higher" if brief.correlation > 0 else "lower"
-        link = (
+        sentences.append(
             f"It tends to be {direction} where **{escape(brief.closest)}** is higher "
             f"(r&nbsp;=&nbsp;{brief.correlation:.2f}), its closest straight-line association."
         )
-    st.markdown(f"{spread} {link}")
+    if brief.contrast is not None:
+        (low, least), *_, (high, most) = brief.contrast.means.items()
+        sentences.append(
+            f"By **{escape(brief.contrast.predictor)}**, it averages from {figure(least)} "
+            f"({escape(low)}) to {figure(most)} ({escape(high)})."
+        )
+    elif brief.closest is None:
+        sentences.append("No predictor has a clear straight-line association with it.")
+    st.markdown(" ".join(sentences))
 
 
 def column_map(dataset: Dataset) -> None:
@@ -53,6 +64,8 @@ def scatter_plots(dataset: Dataset) -> None:
         "Each dot is an area. The orange line joins the means of areas with similar values of the "
         "predictor. A large bend is what a correlation misses, and small wiggles are mostly chance."
     )
+    if dataset.categorical_predictors:
+        st.caption("Categories are ordered by their mean, which is the orange bar.")
     if (drawn := len(rows_drawn(dataset))) < len(dataset.table):
         st.caption(f"The dots are a random sample of {drawn:,} areas, and the lines use them all.")
     for response in dataset.roles.responses:
@@ -65,7 +78,14 @@ def correlations(dataset: Dataset) -> None:
     with pairs:
         st.subheader("Correlation between variables", anchor=False)
         st.caption("Pearson's r, over the areas that have both values, shows association only.")
-        show_chart(correlation_chart(describe.correlation_table(dataset)))
+        table = describe.correlation_table(dataset)
+        if len(table) > 1:
+            show_chart(correlation_chart(table))
+        if dataset.categorical_predictors:
+            st.caption(
+                "A predictor with two categories counts as 1 in the named one and 0 in the other. "
+                "One with more has no r; the scatter plots compare its categories."
+            )
     with overlap:
         st.subheader("Overlap of predictors", anchor=False)
         vif = describe.vif_table(dataset)
@@ -84,16 +104,24 @@ def correlations(dataset: Dataset) -> None:
             "The variance inflation factor (VIF) is 1 for a predictor unrelated to the others, "
             f"and {describe.HIGH_VIF:g} or more for one that they nearly determine."
         )
+        if dataset.categorical_predictors:
+            st.caption("A predictor with categories has one generalised VIF, on the same scale.")
 
 
 def statistics(dataset: Dataset) -> None:
     table = describe.descriptive_table(dataset)
     tiny = (table["Standard deviation"] < 0.1).any()
     show_table(table, number_format="%.4g" if tiny else "%.2f")
-    st.caption(
-        "Every area counts once, whatever its population, so a mean here is not the prevalence of "
-        "the whole region."
-    )
+    if weight := dataset.roles.weight:
+        st.caption(
+            f"The weighted mean counts each area by {escape(weight)}, so it describes the children "
+            "measured, who may differ from the whole region. Elsewhere every area counts once."
+        )
+    else:
+        st.caption(
+            "Every area counts once, whatever its population, so a mean here is not the prevalence "
+            "of the whole region."
+        )
     name = f"{'synthetic_' if dataset.synthetic else ''}descriptive_statistics.csv"
     download("Download as CSV", lambda: csv_bytes(table), name)
 
@@ -121,5 +149,6 @@ for tab, view in zip(tabs, views.values(), strict=True):
 
 if len(dataset.left_out):
     with st.expander(f"Areas left out of the models for missing values: {len(dataset.left_out):,}"):
-        show_table(dataset.left_out)
+        estimate = pd.Series(dataset.estimable).map({True: "Yes", False: "No"})
+        show_table(dataset.left_out.assign(**{"Gets an estimate": estimate}))
 link_to("clusters", "Next: choose the number of clusters")

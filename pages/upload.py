@@ -7,7 +7,6 @@ import streamlit as st
 
 from core.data.checks import data_problems
 from core.data.dataset import Dataset, attributes
-from core.data.draft import Draft
 from core.data.matching import Join
 from core.data.reading import quoted
 from core.data.sample import sample_files
@@ -39,6 +38,10 @@ def show_answer(state: UploadState, notes: list[str]) -> None:
     sentences = [
         f"**{dataset.complete.sum():,} of {rows:,} areas are ready to model {responses}.**"
     ]
+    if estimable := int(dataset.estimable.sum()):
+        sentences.append(f"Another {estimable:,} will get an estimate for a missing response.")
+    if weight := dataset.roles.weight:
+        sentences.append(f"Areas are weighted by {escape(quoted(weight))}.")
     if state.draft.boundaries is None:
         sentences.append("Add boundaries to see them on a map.")
     elif placed == 0:
@@ -52,11 +55,6 @@ def show_answer(state: UploadState, notes: list[str]) -> None:
     else:
         st.success(" ".join(sentences), icon=":material/check_circle:")
     link_to("explore", "Next: explore the data")
-
-
-def reading_notes(draft: Draft) -> list[str]:
-    parts = (draft.table, draft.boundaries, draft.joined)
-    return [note for part in parts if part for note in part.notes]
 
 
 def show_listing(title: str, explanation: str, listing: pd.DataFrame) -> None:
@@ -93,7 +91,7 @@ start_page("upload", "Bring in a table of areas and their boundaries, and say wh
 state = upload_state()
 draft = state.draft
 dataset = None if state.obstacle else state.in_use
-notes = reading_notes(draft) + (data_problems(dataset) if dataset else [])
+notes = draft.notes() + (data_problems(dataset) if dataset else [])
 with st.container():
     show_answer(state, notes)
 
@@ -112,10 +110,18 @@ if notes or dataset and len(dataset.left_out):
     if notes:
         st.markdown("\n".join(f"- {escape(note)}" for note in notes))
     if dataset:
+        estimable = dataset.estimable[~dataset.complete]
+        show_listing(
+            "Rows that will get an estimate",
+            "They have every predictor but lack a response. The models are fitted without them, "
+            "and their estimates are marked as estimates.",
+            dataset.left_out[estimable],
+        )
         show_listing(
             "Rows left out for missing values",
-            "The model needs every response and predictor. Remove a predictor to keep its rows.",
-            dataset.left_out,
+            "The model needs every response and predictor, and a weight above zero if one is "
+            "chosen. Remove a predictor or the weight to keep its rows.",
+            dataset.left_out[~estimable],
         )
 
 if dataset and draft.joined:

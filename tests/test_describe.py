@@ -1,4 +1,5 @@
 import statistics
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -87,3 +88,53 @@ def test_each_cell_of_the_heat_map_sits_under_its_own_pair():
         for column, across in enumerate(figure.layout.xaxis.ticktext[: row + 1]):
             expected = statistics.correlation(table[down].tolist(), table[across].tolist())
             assert figure.data[0].z[row][column] == pytest.approx(expected)
+
+
+def with_categories():
+    table = related(90)
+    coast = np.select([table["a"] > 0.5, table["c"] > 50], ["hills", "island"], "plain")
+    return table.assign(coast=coast, town=np.where(table["b"] > 5e5, "urban", "rural"))
+
+
+def test_categories_are_counted_and_two_of_them_correlate_as_zero_and_one():
+    table = with_categories()
+    table.loc[0, "town"] = None
+    described = describe.descriptive_table(dataset_of(table)).set_index("Variable")
+    urban = table["town"].dropna() == "urban"
+    row = described.loc["town = urban", ["Areas", "Missing", "Share (%)"]]
+    assert row.tolist() == pytest.approx([urban.sum(), 1, 100 * urban.mean()])
+    correlations = describe.correlation_table(dataset_of(table))
+    assert list(correlations) == ["y", "a", "b", "c", "town = urban"]
+    expected = stats.pointbiserialr(urban, table["y"][1:]).statistic
+    assert correlations.loc["y", "town = urban"] == pytest.approx(expected)
+
+
+def test_the_vif_of_categories_is_the_ratio_of_determinants():
+    table = with_categories()
+    r = pd.get_dummies(table.drop(columns="y"), drop_first=True).corr()
+    own = r.columns.str.startswith("coast")
+    ratio = np.linalg.det(r.loc[own, own]) * np.linalg.det(r.loc[~own, ~own]) / np.linalg.det(r)
+    vif = describe.vif_table(dataset_of(table)).set_index("Predictor")["VIF"]
+    assert vif["coast"] == pytest.approx(ratio**0.5)
+
+
+@pytest.mark.filterwarnings("error")
+def test_categories_alone_are_compared_by_their_means():
+    table = with_categories()[["y", "coast"]]
+    means = table.groupby("coast")["y"].mean().sort_values()
+    dataset = dataset_of(table)
+    assert describe.overview(dataset, "y").contrast.means.to_dict() == pytest.approx(dict(means))
+    dots, bars = scatter_grid(dataset, "y").data
+    assert list(bars.y) == pytest.approx(means.tolist())
+    assert means.index[np.round(dots.x).astype(int)].tolist() == table["coast"].tolist()
+    assert describe.vif_table(dataset)["VIF"].tolist() == pytest.approx([1])
+
+
+def test_the_weighted_mean_is_that_of_repeated_rows():
+    table = related(20).assign(n=np.arange(20))
+    table.loc[3, "y"] = np.nan
+    dataset = replace(dataset_of(table), roles=Roles(None, "area", ("y",), ("a",), "n"))
+    repeated = table.loc[table.index.repeat(table["n"]), ["y", "a"]].mean()
+    described = describe.descriptive_table(dataset)
+    assert described["Weighted mean"][:2].tolist() == pytest.approx(repeated.tolist())
+    assert describe.overview(dataset, "y").weighted_mean == pytest.approx(repeated["y"])

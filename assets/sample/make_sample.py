@@ -106,6 +106,14 @@ def planted_clusters(province: Province) -> np.ndarray:
     return (leaning > np.quantile(leaning, 0.55)).astype(int)
 
 
+def make_survey() -> tuple[np.ndarray, np.ndarray]:
+    """The children measured in each area, and its setting. Towns tend to have more children."""
+    rng = np.random.default_rng([SEED, 5])
+    size = stats.norm.ppf(stats.rankdata(rng.normal(size=AREAS)) / (AREAS + 1))
+    children = np.exp(4.9 + 0.92 * size).round().astype(int)
+    return children, np.where(size + rng.normal(size=AREAS) > 0.95, "urban", "rural")
+
+
 def make_table(province: Province) -> pd.DataFrame:
     rng = np.random.default_rng([SEED, 3])
 
@@ -124,14 +132,17 @@ def make_table(province: Province) -> pd.DataFrame:
     child_vitamin = draw(stats.t(5, 74, 21))
     mother_vitamin = draw(stats.t(4, 86.5, 14.8))
     first = (
-        3.2 + 1.0 * hinge(low_weight - 3) + 0.2 * hinge(50 - breastfed),
+        3.6 + 1.0 * hinge(low_weight - 3) + 0.2 * hinge(50 - breastfed),
         1.1 + 0.085 * hinge(85 - immunised),
     )
+    # Where anaemia is rare and vitamin A common, the second comes close to the first.
     second = (
-        16.5 + 0.24 * hinge(anaemia - 40) + 0.34 * hinge(75 - child_vitamin),
-        3.6 + 1.5 * hinge(low_weight - 3.5) + 0.26 * hinge(85 - mother_vitamin),
+        5.5 + 0.41 * hinge(anaemia - 20) + 0.48 * hinge(80 - child_vitamin),
+        1.8 + 1.7 * hinge(low_weight - 3) + 0.29 * hinge(90 - mother_vitamin),
     )
-    noise = rng.multivariate_normal([0, 0], [[1.7, 0.2], [0.2, 0.3]], AREAS, method="cholesky").T
+    noise = rng.multivariate_normal([0, 0], [[3, 0.4], [0.4, 0.6]], AREAS, method="cholesky").T
+    children, setting = make_survey()
+    noise *= np.sqrt(0.75 + 25 / children)
     stunting, wasting = hinge(np.where(planted_clusters(province), second, first) + noise).round(2)
     values = {
         "Stunting": stunting,
@@ -142,6 +153,8 @@ def make_table(province: Province) -> pd.DataFrame:
         "Full immunisation": immunised,
         "Child vitamin A": child_vitamin,
         "Maternal vitamin A": mother_vitamin,
+        "Children measured": children,
+        "Setting": setting,
     }
     return make_names(province).assign(**values)
 

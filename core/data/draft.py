@@ -7,12 +7,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 
 from core.data import sample
+from core.data.categories import categories, category_columns, respellings
 from core.data.dataset import Dataset, Roles
 from core.data.matching import Join, KeyPair, join, propose_keys
 from core.data.reading import Reading
-from core.data.roles import check_roles, numeric_columns, propose_roles
+from core.data.roles import check_roles, propose_roles
+from core.data.suitability import numeric_columns
 from core.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,10 +49,12 @@ class Draft:
 
     def with_table(self, table: Reading[pd.DataFrame]) -> Draft:
         """A corrected file keeps the choices made for the last; any other gets a first guess."""
-        if len(numeric_columns(table.data)) < 2:
+        numbers = numeric_columns(table.data)
+        if not numbers or len(numbers) == 1 and not category_columns(table.data):
             raise InputError(
                 f"{table.source} needs at least two columns of numbers, a response and a "
-                "predictor; check that it is the right file."
+                "predictor, or else one beside a column of categories; check that it is the right "
+                "file."
             )
         draft = replace(self, table=table, synthetic=sample.is_sample(table.data))
         same_columns = self.table and _kinds(self.table.data) == _kinds(table.data)
@@ -58,7 +63,8 @@ class Draft:
         boundaries = self.boundaries
         if boundaries and boundaries.source == sample.BOUNDARIES.name and not draft.synthetic:
             boundaries = None  # The user's own areas are not on the sample's map.
-        return replace(draft, roles=propose_roles(table.data)).with_boundaries(boundaries)
+        propose = sample.sample_roles if draft.synthetic else propose_roles
+        return replace(draft, roles=propose(table.data)).with_boundaries(boundaries)
 
     def with_boundaries(self, boundaries: Reading[GeoDataFrame] | None) -> Draft:
         draft = replace(self, boundaries=boundaries, boundary_key=None, joined=None)
@@ -83,22 +89,41 @@ class Draft:
 
     def with_responses(self, responses: list[str]) -> Draft:
         draft = replace(self, roles=replace(self.roles, responses=tuple(responses)))
+        return draft.with_weight(self.roles.weight)
+
+    def with_weight(self, weight: str | None) -> Draft:
+        weight = None if weight in (self.roles.key, *self.roles.responses) else weight
+        draft = replace(self, roles=replace(self.roles, weight=weight))
         return draft.with_predictors(list(self.roles.predictors))
 
     def with_predictors(self, predictors: list[str]) -> Draft:
-        free = (c for c in predictors if c not in (self.roles.key, *self.roles.responses))
+        taken = (self.roles.key, self.roles.weight, *self.roles.responses)
+        free = (column for column in predictors if column not in taken)
         return replace(self, roles=replace(self.roles, predictors=tuple(free)))
+
+    def notes(self) -> list[str]:
+        """All that was set aside, repaired or assumed on the way to the dataset."""
+        parts = (self.table, self.boundaries, self.joined)
+        notes = [note for part in parts if part for note in part.notes]
+        return notes + [note for column in self._text_predictors() for note in respellings(column)]
 
     def dataset(self) -> Dataset:
         """Raises `InputError` while there is no table or its roles cannot be used."""
         if self.table is None:
             raise InputError("Add a table with one row for each area.")
-        table = self.table.data
+        table = self.table.data.copy(deep=False)
+        for column in self._text_predictors():
+            table[column.name] = categories(column)
         check_roles(table, self.roles)
         boundaries, polygon = None, np.full(len(table), -1)
         if self.joined and (self.joined.polygon >= 0).any():
             boundaries, polygon = self.joined.boundaries, self.joined.polygon
         return Dataset(table, self.roles, boundaries, polygon, self.table.source, self.synthetic)
+
+    def _text_predictors(self) -> list[pd.Series]:
+        columns = self.table.data.items() if self.table else ()
+        chosen = (column for name, column in columns if name in self.roles.predictors)
+        return [column for column in chosen if not is_numeric_dtype(column)]
 
     def _with_keys(self, key: str | None, boundary_key: str | None) -> Draft:
         draft = replace(self, roles=replace(self.roles, key=key), boundary_key=boundary_key)

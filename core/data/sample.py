@@ -1,9 +1,11 @@
 """The synthetic sample province, which `assets/sample/make_sample.py` makes."""
 
+from dataclasses import replace
+
 import pandas as pd
 
 from core.data.boundaries import read_boundaries
-from core.data.dataset import Dataset
+from core.data.dataset import Dataset, Roles
 from core.data.matching import KeyPair, join
 from core.data.roles import propose_roles
 from core.data.tables import read_table
@@ -16,9 +18,15 @@ KEYS = KeyPair("Code", "Code")
 
 def load_sample() -> Dataset:
     table = read_table(TABLE).data
-    roles = propose_roles(table, KEYS.table)
+    roles = sample_roles(table)
     joined = join(table, read_boundaries(BOUNDARIES).data, KEYS, roles.name)
     return Dataset(table, roles, joined.boundaries, joined.polygon, TABLE.name, synthetic=True)
+
+
+def sample_roles(table: pd.DataFrame) -> Roles:
+    """The paper's eight variables. The setting is there for the user to try."""
+    roles = propose_roles(table)
+    return replace(roles, predictors=tuple(c for c in roles.predictors if c != "Setting"))
 
 
 def sample_files() -> dict[str, bytes]:

@@ -8,13 +8,14 @@ import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from core.analysis.describe import model_values
 from core.data.dataset import Dataset
 from core.figures.palette import ACCENT, HIGHLIGHT, INK, plain, styled
 
 _MOST_POINTS = 12_000
 _MOST_GROUPS = 10
 _SMALLEST_GROUP = 8
+_MOST_LABELS = 6
+_MEAN_LINE = {"color": HIGHLIGHT, "width": 2.5}
 
 
 def rows_drawn(dataset: Dataset) -> np.ndarray:
@@ -24,8 +25,11 @@ def rows_drawn(dataset: Dataset) -> np.ndarray:
 
 
 def scatter_grid(dataset: Dataset, response: str) -> go.Figure:
-    """The paper's Figures 1 and 2: a response against each predictor, with its running mean."""
-    values, predictors = model_values(dataset), dataset.roles.predictors
+    """The paper's Figures 1 and 2: a response against each predictor, with its running mean.
+
+    Categories stand side by side, each with its own mean.
+    """
+    values, predictors = dataset.values, dataset.roles.predictors
     across = min(len(predictors), 3 if len(predictors) in (5, 6, 9) else 4)
     down = math.ceil(len(predictors) / across)
     figure = make_subplots(
@@ -35,25 +39,35 @@ def scatter_grid(dataset: Dataset, response: str) -> go.Figure:
     names = dataset.names.iloc[drawn].map(plain)
     for position, predictor in enumerate(predictors):
         cell = {"row": position // across + 1, "col": position % across + 1}
-        pair = f"{plain(predictor)}: %{{x:.5~r}}<br>{plain(response)}: %{{y:.5~r}}<extra></extra>"
+        x, y = values[predictor], values[response]
+        shown, hover = "%{x:.5~r}", None
+        if predictor in dataset.categorical_predictors:
+            levels = y.groupby(x).mean().sort_values()
+            labels = np.array([plain(level) for level in levels.index])
+            places = x.cat.set_categories(levels.index).cat.codes.where(x.notna())
+            shown, hover = "%{customdata}", x.astype("str").iloc[drawn].fillna("").map(plain)
+            x = places + np.random.default_rng(0).uniform(-0.25, 0.25, len(x))
+            ticks = np.arange(len(levels))
+            bar = {"symbol": "line-ew", "size": min(60, 150 / len(ticks)), "line": _MEAN_LINE}
+            means = go.Scatter(x=ticks, y=levels, customdata=labels, mode="markers", marker=bar)
+            short = [_wrapped(str(level), 18) for level in levels.index]
+            figure.update_xaxes(tickvals=ticks, ticktext=short, showgrid=False, **cell)
+            figure.update_xaxes(showticklabels=len(ticks) <= _MOST_LABELS, **cell)
+        else:
+            line = _group_means(values[[predictor, response]].dropna())
+            means = go.Scatter(x=line[predictor], y=line[response], mode="lines", line=_MEAN_LINE)
+        pair = f"{plain(predictor)}: {shown}<br>{plain(response)}: %{{y:.5~r}}<extra></extra>"
         figure.add_scatter(
-            x=values[predictor].iloc[drawn],
-            y=values[response].iloc[drawn],
+            x=x.iloc[drawn],
+            y=y.iloc[drawn],
             text=names,
+            customdata=hover,
             mode="markers",
             marker={"color": ACCENT, "size": 5, "opacity": 0.4 if len(drawn) > 100 else 0.8},
             hovertemplate=f"<b>%{{text}}</b><br>{pair}",
             **cell,
         )
-        means = _group_means(values[[predictor, response]].dropna())
-        figure.add_scatter(
-            x=means[predictor],
-            y=means[response],
-            mode="lines",
-            line={"color": HIGHLIGHT, "width": 2.5},
-            hovertemplate=f"<b>Mean of a group</b><br>{pair}",
-            **cell,
-        )
+        figure.add_trace(means.update(hovertemplate=f"<b>Mean of a group</b><br>{pair}"), **cell)
         figure.update_xaxes(title_text=_wrapped(predictor, 34), **cell)
     figure.update_yaxes(title_text=_wrapped(response, 30), col=1)
     return styled(figure, 290 * down).update_layout(showlegend=False, margin={"t": 25})

@@ -5,10 +5,11 @@ from typing import Any
 
 import streamlit as st
 
+from core.data.categories import category_columns
 from core.data.dataset import MAX_RESPONSES, attributes
 from core.data.draft import Draft
-from core.data.reading import MAX_BYTES, Question
-from core.data.roles import numeric_columns, unsuitable_predictors
+from core.data.reading import MAX_BYTES, Question, listed, quoted
+from core.data.suitability import is_head_count, numeric_columns, unsuitable_predictors
 from pages.shared.upload_state import UploadState
 from pages.shared.widgets import escape, show_error
 
@@ -77,6 +78,10 @@ def role_choices(state: UploadState) -> None:
         return {"key": key, "on_change": state.edit, "args": (change, key)}
 
     numbers = [column for column in numeric_columns(table) if column != roles.key]
+    offered = {*numbers, *category_columns(table), *roles.predictors}
+    offered -= {roles.key, roles.weight, *roles.responses}
+    predictors = [column for column in table if column in offered]
+    weights = [column for column in numbers if column not in roles.responses]
     left, right = st.columns([1, 2])
     left.multiselect(
         "Responses",
@@ -87,12 +92,22 @@ def role_choices(state: UploadState) -> None:
     )
     right.multiselect(
         "Predictors",
-        [column for column in numbers if column not in roles.responses],
-        help="What may go with the responses.",
+        predictors,
+        help="What may go with the responses: numbers, or categories such as urban and rural.",
         wrap=True,
         **bound(Draft.with_predictors, list(roles.predictors)),
     )
-    name, key, boundary_key = st.columns(3)
+    weight, name, key, boundary_key = st.columns(4)
+    weight.selectbox(
+        "Weight (optional)",
+        weights,
+        index=None,
+        placeholder="Areas count equally",
+        help="The number of children measured in each area. The models then rely more on a rate "
+        "from 1,200 children than on one from 12. Areas whose weight is missing or zero are left "
+        "out of the models.",
+        **bound(Draft.with_weight, roles.weight),
+    )
     name.selectbox(
         "Area name",
         list(table.columns),
@@ -115,6 +130,13 @@ def role_choices(state: UploadState) -> None:
             help="The column of the boundary file that holds the same codes or names.",
             **bound(Draft.with_boundary_key, draft.boundary_key),
         )
+    counts = [column for column in weights if is_head_count(table[column])]
+    if counts and roles.weight is None:
+        st.caption(
+            f"If {escape(listed(map(quoted, counts)))} is the number of children measured, choose "
+            "it as the weight, so that rates from few children count for less."
+        )
     unsuitable = unsuitable_predictors(table, roles.responses)
-    if reasons := [unsuitable[c] for c in numbers if c in unsuitable and c not in roles.predictors]:
+    unused = [c for c in predictors if c not in (*roles.predictors, *counts)]
+    if reasons := [unsuitable[column] for column in unused if column in unsuitable]:
         st.caption(f"Not among the predictors: {escape(' '.join(reasons))}")

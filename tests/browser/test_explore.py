@@ -1,14 +1,17 @@
 import io
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from core.data.sample import TABLE
 from core.figures.palette import sequential_colours
 from tests.browser.conftest import (
     assert_map_drawn,
     choose,
+    choose_many,
     click,
     fetch_download,
     go_to,
@@ -47,3 +50,19 @@ def test_the_sample_is_explored_with_the_numbers_of_its_template(page):
     described = pd.read_csv(io.BytesIO(content), index_col="Variable")
     assert name.startswith("synthetic")
     assert described["Mean"].tolist() == pytest.approx(table[described.index].mean().tolist())
+
+
+def test_a_weight_and_a_category_chosen_on_upload_are_explored(page):
+    load_sample(page)
+    go_to(page, "Upload")
+    expect(page.get_by_text("choose it as the weight")).to_be_visible()
+    choose(page, "Weight (optional)", "Children measured")
+    choose_many(page, "Predictors", ["Setting", "Low birth weight"])
+    go_to(page, "Explore")
+    table = pd.read_csv(TABLE)
+    mean = np.average(table["Stunting"], weights=table["Children measured"])
+    expect(page.get_by_text(f"Children measured, it averages {mean:.1f}")).to_be_visible()
+    click(page, "Scatter plots", role="tab")
+    expect(page.locator(".xtick", has_text="urban")).to_have_count(2)
+    click(page, "Correlations and VIF", role="tab")
+    expect(page.locator(".ytick", has_text="Setting = urban")).to_be_visible()

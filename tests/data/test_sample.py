@@ -5,6 +5,8 @@ import shapely
 from assets.sample.make_sample import write_sample
 from core.data import sample
 from core.data.boundaries import read_boundaries
+from core.data.draft import Draft
+from core.data.tables import read_table
 
 
 def test_the_script_reproduces_the_committed_files(tmp_path):
@@ -31,3 +33,13 @@ def test_the_sample_has_the_scale_of_the_papers_table_1():
     deviations = [11.85, 5.07, 3.35, 37.4, 26.12, 30.48, 25.19, 18.89]
     np.testing.assert_allclose(values.mean(), means, rtol=0.05)
     np.testing.assert_allclose(values.std(), deviations, rtol=0.15)
+
+
+def test_the_template_shows_a_weight_and_a_category_without_preselecting_them():
+    uploaded = Draft().with_table(read_table(sample.TABLE)).dataset()
+    assert uploaded.roles == sample.load_sample().roles
+    assert list(uploaded.table)[3:] == [
+        *uploaded.roles.needed_columns,
+        "Children measured",
+        "Setting",
+    ]
