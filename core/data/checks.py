@@ -58,7 +58,7 @@ def _rare_categories(dataset: Dataset) -> list[str]:
 
 
 def _dominant_weight(dataset: Dataset) -> list[str]:
-    if dataset.weights is None:
+    if dataset.weights is None or dataset.roles.weight is None:
         return []
     weights = dataset.weights[dataset.complete]
     share = weights.max() / weights.sum()
