@@ -126,10 +126,10 @@ def gain_finding(analysis: AreaAnalysis, geography: Geography) -> str:
     """Whether geography or the clusters add anything to one model for all areas."""
     if (found := geography.comparison) is None:
         return ""
-    single = min(AVERAGE, LINEAR, MARSBC, key=found.relative_error)
     nearby = next((method for method in found.ranking if method in NEARBY), "")
     by_map, by_clusters = (
-        method in found.methods and found.clearly_beats(method, single)
+        method in found.methods
+        and all(found.clearly_beats(method, single) for single in (AVERAGE, LINEAR, MARSBC))
         for method in (nearby, CLUSTERS)
     )
     if CLUSTERS not in found.methods:

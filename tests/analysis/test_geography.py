@@ -81,7 +81,7 @@ def test_without_boundaries_clusters_are_mixed_by_size(measured):
 @pytest.mark.parametrize(
     ("rows", "settings", "words"),
     [
-        (17, TWO, "neighbours' residuals"),
+        (17, TWO, "residuals do not clearly lower the error"),
         (31, TWO, "cannot carry 2 clusters"),
         (60, replace(TWO, grouping=BY_VALUES), "not found by their models"),
     ],
