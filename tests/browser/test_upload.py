@@ -59,7 +59,7 @@ def test_a_failed_upload_and_a_change_of_page_keep_the_work(page):
 
 def test_an_ambiguous_number_is_asked_about(page):
     open_page(page, "upload")
-    upload(page, TABLE, {"t.csv": b"area;stunting;children\nA;21;1.033\nB;14;878\nC;30;950\n"})
+    upload(page, TABLE, {"t.csv": b"area;stunting;population\nA;21;1.033\nB;14;878\nC;30;950\n"})
     click(page, "It means 1033")
     expect(page.get_by_text("3 of 3 areas are ready")).to_be_visible()
     expect(page.get_by_text("“1.033” means 1033")).to_be_visible()
