@@ -16,6 +16,7 @@ KINDS = (
     "small denominators",
     "small denominators, weighted",
     "pure noise",
+    "light-tailed",
 )
 
 
@@ -34,6 +35,8 @@ def no_clusters(
         z = (np.exp(0.8 * z) - 1.38) / 1.3
     elif kind == "heavy-tailed":
         z = rng.standard_t(3, (rows, 2))
+    elif kind == "light-tailed":
+        z = 6 * (rng.beta(4, 4, (rows, 2)) - 0.5)
     elif kind == "strongly correlated":
         z = z @ np.linalg.cholesky([[1, 0.9], [0.9, 1]]).T
     elif kind == "unequal variance":

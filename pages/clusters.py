@@ -4,17 +4,18 @@ import streamlit as st
 
 from core.analysis import findings
 from core.analysis.areas import AreaAnalysis
+from core.analysis.steps import fit_key
 from core.analysis.tables import validity_table
 from core.clustering.selection import ClusterSelection
 from core.figures.clusters import INDEX_TITLES, validity_chart
-from pages.shared.analysis import choices, current_analysis, fit_key, show_answer, show_result_table
+from pages.shared.analysis import choices, current_analysis, show_answer, show_result_table
 from pages.shared.settings_form import settings_form
 from pages.shared.shell import link_to, require_dataset, start_page
 from pages.shared.widgets import escape, show_chart
 
 
 def choose_count(analysis: AreaAnalysis, selection: ClusterSelection) -> None:
-    key, counts = fit_key(analysis.dataset), choices().counts
+    key, counts = fit_key(analysis.dataset, analysis.settings), choices().counts
     widget = f"count-{hash(key)}"
     st.segmented_control(
         "Number of clusters to use",
@@ -47,7 +48,9 @@ st.subheader("Settings", anchor=False)
 choices().settings = settings_form(dataset, choices().settings)
 
 with results:
-    if analysis := current_analysis(dataset):
+    with st.container():
+        analysis = current_analysis(dataset, steps=1)
+    if analysis:
         show_answer(analysis, findings.count_finding(analysis))
         if analysis.fit.selection:
             show_selection(analysis, analysis.fit.selection)

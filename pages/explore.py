@@ -1,5 +1,7 @@
 """Explore: the data before any model."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -9,7 +11,7 @@ from core.export.files import csv_bytes
 from core.figures.explore import correlation_chart, rows_drawn, scatter_grid
 from core.figures.layers import Layer, mappable_columns
 from pages.shared.shell import link_to, require_dataset, start_page
-from pages.shared.widgets import download, escape, show_chart, show_map, show_table
+from pages.shared.widgets import download, escape, show_chart, show_map, show_table, show_tabs
 
 # A larger map takes several seconds, so it waits until it is asked for.
 QUICK_MAP_POLYGONS = 10_000
@@ -141,11 +143,7 @@ views = {
 }
 quick_map = dataset.boundaries is not None and len(dataset.boundaries) <= QUICK_MAP_POLYGONS
 first = "Map of a column" if quick_map else "Scatter plots"
-tabs = st.tabs(list(views), default=first, key="explore-view", on_change="rerun")
-for tab, view in zip(tabs, views.values(), strict=True):
-    if tab.open:
-        with tab:
-            view(dataset)
+show_tabs({title: partial(view, dataset) for title, view in views.items()}, "explore-view", first)
 
 if len(dataset.left_out):
     with st.expander(f"Areas left out of the models for missing values: {len(dataset.left_out):,}"):

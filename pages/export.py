@@ -4,10 +4,9 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from core.analysis.tables import all_tables
-from core.export.bundle import File, archive, map_files, table_file
+from core.export.bundle import File, archive, map_files, table_files
 from core.figures.clusters import map_layers
-from pages.shared.analysis import require_analysis
+from pages.shared.analysis import require_analysis, show_answer, still_working
 from pages.shared.shell import link_to, require_dataset, start_page
 from pages.shared.widgets import download, escape
 
@@ -22,6 +21,10 @@ def offer(title: str, files: list[File]) -> None:
 
 start_page("export")
 analysis = require_analysis(require_dataset())
+show_answer(analysis)
+if still_working():
+    st.caption("The files are offered when the checks end. Press Stop to export without one.")
+    st.stop()
 
 everything = archive(analysis)
 download("Download everything (zip)", everything.make, everything.name, type="primary")
@@ -36,5 +39,5 @@ with maps:
             offer(name, map_files(analysis, name, layer))
 with tables:
     st.subheader("Tables", anchor=False)
-    for table in all_tables(analysis):
-        offer(table.title, [table_file(analysis, table)])
+    for title, file in table_files(analysis).items():
+        offer(title, [file])

@@ -1,22 +1,34 @@
-"""Map: which cluster each area belongs to, and how strongly."""
+"""Map: which cluster each area belongs to, how surely, and what geography adds."""
 
 import streamlit as st
 
 from core.analysis import findings
-from core.analysis.tables import membership_table
+from core.analysis.tables import cluster_table, membership_table
 from core.figures.clusters import map_layers
 from pages.shared.analysis import require_analysis, show_answer, show_result_table
+from pages.shared.geography import show_geography
 from pages.shared.shell import link_to, require_dataset, start_page
-from pages.shared.widgets import show_map
+from pages.shared.widgets import show_map, show_tabs
+
+
+def show_layers() -> None:
+    layers = map_layers(analysis)
+    name = st.selectbox("Layer", list(layers), key="map-layer", persist_state="session", width=360)
+    show_map(analysis.dataset, layers[name](), key="map")
+    if analysis.clusters:
+        show_result_table(analysis, cluster_table(analysis))
+        show_result_table(analysis, membership_table(analysis), number_format="%.3f")
+
+
+def show_held_out() -> None:
+    if analysis.geography is None:
+        st.caption("This part appears when the comparison on held-out areas has run.")
+    else:
+        show_geography(analysis, analysis.geography)
+
 
 start_page("map")
 analysis = require_analysis(require_dataset())
-show_answer(analysis, findings.membership_finding(analysis))
-
-layers = map_layers(analysis)
-name = st.selectbox("Layer", list(layers), key="map-layer", persist_state="session", width=360)
-show_map(analysis.dataset, layers[name](), key="map")
-
-if analysis.clusters:
-    show_result_table(analysis, membership_table(analysis), number_format="%.3f")
+show_answer(analysis, findings.membership_finding(analysis), findings.stability_finding(analysis))
+show_tabs({"Map": show_layers, "Geography and estimates": show_held_out}, "map-view")
 link_to("export", "Next: export maps and tables")

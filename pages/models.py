@@ -1,28 +1,26 @@
-"""Cluster models: each cluster's basis functions and equations, beside the model for all areas."""
+"""Cluster models: each cluster's basis functions and effects, beside the model for all areas."""
+
+from functools import partial
 
 import streamlit as st
 
-from core.analysis import findings
-from core.analysis.areas import AreaAnalysis, Group
-from core.analysis.tables import basis_frame, covariance_table, fit_table
+from core.analysis import findings, tables
+from core.analysis.areas import Group
+from core.figures.effects import effect_chart
 from core.mars.marsbc import ResponseModel
 from pages.shared.analysis import require_analysis, show_answer, show_result_table
 from pages.shared.shell import link_to, require_dataset, start_page
-from pages.shared.widgets import escape, show_table
+from pages.shared.widgets import escape, show_chart, show_table, show_tabs
 
 
-def show_model(analysis: AreaAnalysis, group: Group, model: ResponseModel) -> None:
+def show_model(group: Group, model: ResponseModel) -> None:
     x = analysis.sample.x[:, group.members]
     st.subheader(escape(model.equation.response), anchor=False)
     st.markdown(escape(findings.model_finding(model)))
-    if model.runner_up is None:
-        show_table(basis_frame(model.equation, x), number_format="%.4g")
-    else:
-        pair = {"Straight line (used)": model.equation, "Best hinge model": model.runner_up}
-        for place, (title, equation) in zip(st.columns(2), pair.items(), strict=True):
-            with place:
-                st.markdown(f"**{title}**")
-                show_table(basis_frame(equation, x), number_format="%.4g")
+    show_table(tables.basis_frame(model.equation, x), number_format="%.4g")
+    if model.runner_up is not None:
+        st.markdown("The best hinge model, which is not used:")
+        show_table(tables.basis_frame(model.runner_up, x), number_format="%.4g")
     with st.expander("Equation"):
         st.code(str(model.equation), language=None, wrap_lines=True)
     with st.expander("Tuning of BF, MI and MO"):
@@ -30,24 +28,40 @@ def show_model(analysis: AreaAnalysis, group: Group, model: ResponseModel) -> No
         show_table(model.tuning.table(), number_format="%.4g")
 
 
+def show_group(group: Group) -> None:
+    if group.cluster is not None:
+        st.markdown(escape(findings.group_descriptions(analysis)[group.cluster]))
+    st.caption(
+        "A hinge h(z) is z when z is positive, and 0 otherwise: h(x - 40) starts to count once x "
+        "passes the knot at 40. The models show association, not cause. A cluster's errors look "
+        "smaller than they are, because its areas were chosen for fitting it."
+    )
+    for model in group.models:
+        show_model(group, model)
+
+
+def show_effects() -> None:
+    st.caption(
+        "Each curve is the expected response as one predictor varies and the others stay as they "
+        "are. It runs only where its group has areas, and the shading is a 90% interval."
+    )
+    for response in analysis.sample.responses:
+        st.subheader(escape(response), anchor=False)
+        show_chart(effect_chart(analysis, response))
+    show_result_table(analysis, tables.effect_table(analysis), number_format="%.3g")
+
+
+def show_fit() -> None:
+    show_result_table(analysis, tables.fit_table(analysis), number_format="%.3g")
+    show_result_table(analysis, tables.covariance_table(analysis), number_format="%.4g")
+
+
 start_page("models")
-analysis = require_analysis(require_dataset())
+analysis = require_analysis(require_dataset(), steps=2)
 show_answer(analysis, findings.membership_finding(analysis))
 
 if analysis.groups:
-    labels = [f"{escape(g.name)} ({g.members.sum():,} areas)" for g in analysis.groups]
-    *tabs, fit_tab = st.tabs([*labels, "Goodness of fit"], key="model-view", on_change="rerun")
-    for tab, group in zip(tabs, analysis.groups, strict=True):
-        if tab.open:
-            with tab:
-                st.caption(
-                    "A hinge h(z) is z when z is positive, and 0 otherwise: h(x - 40) starts to "
-                    "count once x passes the knot at 40. The models show association, not cause."
-                )
-                for model in group.models:
-                    show_model(analysis, group, model)
-    if fit_tab.open:
-        with fit_tab:
-            show_result_table(analysis, fit_table(analysis), number_format="%.4g")
-            show_result_table(analysis, covariance_table(analysis), number_format="%.4g")
+    views = {f"{g.name} ({g.members.sum():,})": partial(show_group, g) for g in analysis.groups}
+    overviews = {"Effects": show_effects, "Goodness of fit": show_fit}
+    show_tabs(views | overviews if len(views) <= 6 else overviews | views, "model-view")
 link_to("map", "Next: see the map")

@@ -7,9 +7,15 @@ import numpy as np
 import pandas as pd
 
 from core.analysis.fitting import AreaFit, training_sample
-from core.analysis.settings import Settings
+from core.analysis.geography import Geography
+from core.analysis.settings import BY_MODELS, Settings
+from core.analysis.uncertainty import Uncertainty, group_effects
+from core.analysis.verdict import Verdict, describe_band, judge
+from core.clustering.evidence import Evidence
 from core.clustering.partition import Clustering
+from core.clustering.stability import Stability
 from core.data.dataset import Dataset
+from core.mars.effects import Effects
 from core.mars.marsbc import ResponseModel, predict_responses
 from core.mars.sample import Sample
 
@@ -34,6 +40,9 @@ class AreaAnalysis:
     settings: Settings
     fit: AreaFit
     chosen_count: int | None = None  # in place of the count with the highest MPC
+    evidence: Evidence | None = None
+    uncertainty: Uncertainty | None = None
+    geography: Geography | None = None
 
     @cached_property
     def sample(self) -> Sample:
@@ -47,8 +56,40 @@ class AreaAnalysis:
         return selection.fits.get(self.chosen_count or 0) or selection.fits[selection.best]
 
     @cached_property
+    def verdict(self) -> Verdict | None:
+        if self.fit.selection is None or self.clustering is None:
+            return None
+        return judge(self.settings, self.fit.selection, self.evidence, self.clustering.count)
+
+    @property
+    def noun(self) -> str:
+        """What one group is called: without support, it is no cluster."""
+        if self.settings.grouping != BY_MODELS:
+            return "Group"
+        return "Band" if self.verdict and self.verdict.standing == "unsupported" else "Cluster"
+
+    @cached_property
     def cluster_names(self) -> list[str]:
-        return [f"Cluster {c + 1}" for c in range(self.clustering.count if self.clustering else 0)]
+        count = self.clustering.count if self.clustering else 0
+        return [f"{self.noun} {c + 1}" for c in range(count)]
+
+    def cluster_means(self, values: np.ndarray) -> np.ndarray:
+        """(clusters, k) the means of `values` (k, rows) over each cluster's own areas."""
+        weights = np.array([group.members for group in self.clusters]) * self.sample.weight
+        return weights @ values.T / weights.sum(axis=1, keepdims=True).clip(1e-300)
+
+    @cached_property
+    def descriptions(self) -> list[str]:
+        spread = np.sqrt(np.average(self.residuals**2, axis=1, weights=self.sample.weight))
+        distances = self.cluster_means(self.residuals) / spread.clip(1e-300)
+        return [describe_band(self.sample.responses, row) for row in distances]
+
+    @cached_property
+    def legend_names(self) -> list[str]:
+        """A band is nothing but its description, so that goes wherever its name stands alone."""
+        if self.noun != "Band":
+            return self.cluster_names
+        return [f"{n}: {d}" for n, d in zip(self.cluster_names, self.descriptions, strict=True)]
 
     @cached_property
     def clusters(self) -> list[Group]:
@@ -69,6 +110,23 @@ class AreaAnalysis:
         """(responses, rows) what the model for all areas gives for each area's predictors."""
         return predict_responses(self.fit.overall, self.sample.x)
 
+    @cached_property
+    def residuals(self) -> np.ndarray:
+        return self.sample.y - self.expected
+
+    @property
+    def stability(self) -> Stability | None:
+        return self.uncertainty.stability if self.uncertainty else None
+
+    @cached_property
+    def effects(self) -> list[tuple[Group, Effects]]:
+        """Of each group that has areas; with intervals once the resampling is done."""
+        if self.uncertainty is not None:
+            found = self.uncertainty.effects
+        else:
+            found = group_effects(self.sample, self.fit, self.clustering, [])
+        return [(g, e) for g, e in zip(self.groups, found, strict=True) if e is not None]
+
     def per_row(self, values: np.ndarray) -> pd.Series:
         """A value for every row of the table, missing where the row was not modelled."""
         table = self.dataset.table
@@ -77,4 +135,4 @@ class AreaAnalysis:
     @cached_property
     def cluster_of_row(self) -> pd.Series:
         assert self.clustering is not None
-        return self.per_row(np.array(self.cluster_names)[self.clustering.labels])
+        return self.per_row(np.array(self.legend_names)[self.clustering.labels])

@@ -2,15 +2,22 @@
 
 import math
 
+import numpy as np
+
+from core import __version__
 from core.analysis.areas import AreaAnalysis
+from core.analysis.fitting import grouped_columns
 from core.analysis.settings import BY_MODELS, GROUPINGS
 from core.clustering.fuzzy_mars import ROWS_PER_CLUSTER
 from core.mars.marsbc import ResponseModel
 
 CLEAR_MEMBERSHIP = 0.7
+CLOSE_MPC = 0.02
+NAMED_AREAS = 10
+STEADY = 0.8  # an area that keeps its cluster in fewer of the resamples is uncertain
 IN_SAMPLE_CAUTION = (
     "Areas are put in the cluster whose model fits them best, so clusters fit better than one "
-    "model even in pure noise. The gain in this table does not show that clusters exist."
+    "model even in pure noise: only the gain beyond chance counts."
 )
 
 
@@ -22,18 +29,36 @@ def count_finding(analysis: AreaAnalysis) -> str:
     best = selection.fits[selection.best]
     if len(selection.fits) == 1:
         return f"Only {best.count} clusters were fitted (PC {best.pc:.2f}, MPC {best.mpc:.2f})."
-    favoured = (
-        f"Of {min(selection.fits)} to {max(selection.fits)} clusters, {best.count} give the "
-        f"clearest split (PC {best.pc:.2f}, MPC {best.mpc:.2f})."
-    )
-    if used is best:
-        return favoured
-    return f"{favoured} You chose {used.count} instead (MPC {used.mpc:.2f})."
+    fits = selection.fits
+    sentences = [
+        f"Of {min(fits)} to {max(fits)} clusters, {best.count} give the clearest split "
+        f"(PC {best.pc:.2f}, MPC {best.mpc:.2f})."
+    ]
+    if close := [
+        c for c, fit in fits.items() if fit is not best and fit.mpc > best.mpc - CLOSE_MPC
+    ]:
+        listed = " or ".join(map(str, close))
+        sentences.append(f"With {listed} it is nearly as clear, so the number is not settled.")
+    elif best.count == max(fits):
+        sentences.append("That is the most that were tried, so more might be clearer still.")
+    sound = [fit for fit in fits.values() if not fit.problems]
+    if used.problems and sound:
+        clearest = max(sound, key=lambda fit: fit.mpc)
+        sentences.append(f"The clearest split without a faulty cluster has {clearest.count}.")
+    if used is not best:
+        sentences.append(f"You chose {used.count} instead (MPC {used.mpc:.2f}).")
+    return " ".join(sentences)
 
 
 def cautions(analysis: AreaAnalysis) -> list[str]:
     """What is wrong with the clusters in use."""
-    return analysis.clustering.problems if analysis.clustering else []
+    if (found := analysis.clustering) is None:
+        return []
+    problems = found.problems
+    names = analysis.dataset.names[analysis.dataset.complete][np.isin(found.labels, found.tiny)]
+    if 0 < len(names) <= NAMED_AREAS:
+        problems[-1] += f" They are {', '.join(names)}."
+    return problems
 
 
 def limit_finding(analysis: AreaAnalysis) -> str:
@@ -57,14 +82,49 @@ def membership_finding(analysis: AreaAnalysis) -> str:
         return analysis.fit.refusal
     clear = int((found.membership.max(axis=1) >= CLEAR_MEMBERSHIP).sum())
     return (
-        f"{len(found.labels):,} areas fall into {found.count} clusters, and {clear:,} of them "
+        f"{len(found.labels):,} areas fall into {found.count} groups, and {clear:,} of them "
         f"belong clearly to theirs, with a membership of {CLEAR_MEMBERSHIP} or more."
+    )
+
+
+def stability_finding(analysis: AreaAnalysis) -> str:
+    if analysis.uncertainty is None or (stability := analysis.stability) is None:
+        return ""
+    uncertain, resamples = int((stability.stays < STEADY).sum()), analysis.uncertainty.resamples
+    if not uncertain:
+        return f"Every area keeps its group in at least {STEADY:.0%} of {resamples} resamples."
+    return (
+        f"The group is uncertain for {uncertain:,} of {len(stability.stays):,} areas, which keep "
+        f"it in under {STEADY:.0%} of {resamples} resamples."
     )
 
 
 def method_caption(analysis: AreaAnalysis) -> str:
     settings = analysis.settings
-    return f"Clusters by {GROUPINGS[settings.grouping]}, {settings.procedure} procedure."
+    return (
+        f"Areas are put in {len(analysis.clusters)} groups by {GROUPINGS[settings.grouping]} "
+        f"({settings.procedure} procedure); the groups are not levels of need."
+    )
+
+
+def group_descriptions(analysis: AreaAnalysis) -> list[str]:
+    pairs = zip(analysis.cluster_names, analysis.descriptions, strict=True)
+    return [f"On average, {name} has {description}." for name, description in pairs]
+
+
+def summary(analysis: AreaAnalysis) -> list[str]:
+    """The findings on the clusters, the verdict first."""
+    if analysis.verdict is None:
+        return [analysis.fit.refusal]
+    sentences = [
+        str(analysis.verdict),
+        count_finding(analysis),
+        membership_finding(analysis),
+        stability_finding(analysis),
+        *cautions(analysis),
+        *group_descriptions(analysis),
+    ]
+    return list(filter(None, sentences))
 
 
 def model_finding(model: ResponseModel) -> str:
@@ -78,9 +138,31 @@ def model_finding(model: ResponseModel) -> str:
     errors = f"(cross-validated error: line {line:.3g}, hinges {hinges:.3g})"
     if model.runner_up is not None:
         return f"Hinges do not predict clearly better, so a straight line is used {errors}."
-    if tuning.line_suffices:
-        return f"A straight line would do as well here, so read little into the knots {errors}."
-    return f"This model predicts better than a straight line in every predictor {errors}."
+    if tuning.beats_line:
+        return f"This model predicts better than one straight line through all predictors {errors}."
+    return f"A straight line would do about as well here, so read little into the knots {errors}."
+
+
+def settings_finding(analysis: AreaAnalysis) -> str:
+    """Enough to repeat the analysis."""
+    settings, roles = analysis.settings, analysis.dataset.roles
+    facts = {
+        "responses": ", ".join(roles.responses),
+        "predictors": ", ".join(roles.predictors),
+        "weight": roles.weight or "none",
+        "grouping": GROUPINGS[settings.grouping],
+        "procedure": settings.procedure,
+        "clusters tried": f"2 to {settings.most_clusters}",
+        "fuzziness": f"{settings.fuzziness:g}",
+        "seed": settings.seed,
+    }
+    if settings.grouping != BY_MODELS:
+        facts["columns compared"] = ", ".join(grouped_columns(analysis.dataset, settings))
+    for name, values in zip(("BF", "MI", "MO"), vars(settings.grid).values(), strict=True):
+        if values:
+            facts[name] = ", ".join("auto" if value is None else str(value) for value in values)
+    listed = "; ".join(f"{name}: {value}" for name, value in facts.items())
+    return f"The analysis was made with Gizi Atlas {__version__} ({listed})."
 
 
 def setting_finding(model: ResponseModel) -> str:

@@ -19,6 +19,8 @@ from core.mars.sample import Sample
 from core.mars.tuning import Tuner
 from core.monitor import SILENT, Monitor
 
+ROWS_PER_GROUP = 8  # fuzzy c-means takes fewer, but each group is also given a model
+
 
 @dataclass(frozen=True, eq=False)
 class AreaFit:
@@ -31,7 +33,7 @@ class AreaFit:
 
 
 def training_sample(dataset: Dataset) -> Sample:
-    rows, roles = dataset.table[dataset.complete], dataset.roles
+    rows, roles = dataset.values[dataset.complete], dataset.roles
     weights = None if dataset.weights is None else dataset.weights[dataset.complete]
     return Sample.of(rows[list(roles.predictors)], rows[list(roles.responses)], weights)
 
@@ -78,7 +80,7 @@ def cluster_fitter(
     """The grouping that the settings name: given the rows and their weights, it fits any count."""
     if settings.grouping == BY_MODELS:
         return lambda tuner: fuzzy_mars.Clusterer(tuner, settings.fuzziness, settings.seed).fit
-    values = dataset.table.loc[dataset.complete, grouped_columns(dataset, settings)]
+    values = dataset.values.loc[dataset.complete, grouped_columns(dataset, settings)]
     return lambda tuner: partial(_by_values, values, settings, tuner.quiet())
 
 
@@ -92,11 +94,18 @@ def _by_values(values: pd.DataFrame, settings: Settings, tuner: Tuner, count: in
 
 def _fit_clusters(dataset: Dataset, settings: Settings, monitor: Monitor) -> ClusterSelection:
     tuner = tuner_for(dataset, settings, monitor)
+    for response, row in tuner.sample.far_values():
+        raise InputError(
+            f"“{tuner.sample.responses[response]}” is {tuner.sample.y[response, row]:g} in "
+            f"{dataset.names[dataset.complete].iloc[row]}, so far from all other areas that it "
+            "would decide the clusters alone, and it distorts the model for all areas too. Correct "
+            "the value, or set that row aside."
+        )
     counts, too_many = feasible_counts(
         range(2, settings.most_clusters + 1),
         settings.fuzziness,
         tuner.sample.rows_in_use,
-        fuzzy_mars.ROWS_PER_CLUSTER if settings.grouping == BY_MODELS else cmeans.ROWS_PER_GROUP,
+        fuzzy_mars.ROWS_PER_CLUSTER if settings.grouping == BY_MODELS else ROWS_PER_GROUP,
     )
     fit = cluster_fitter(dataset, settings)(tuner)
     return ClusterSelection(fit_counts(fit, counts, monitor), too_many)

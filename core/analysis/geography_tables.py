@@ -5,7 +5,7 @@ import pandas as pd
 from core.analysis.areas import AreaAnalysis
 from core.analysis.geography import MIN_MAPPED, OBSERVED, OVERALL_RESIDUALS, Geography
 from core.analysis.settings import BY_MODELS
-from core.analysis.table import Table
+from core.analysis.table import Table, area_columns
 from core.clustering.held_out import (
     AVERAGE,
     CLUSTERS,
@@ -227,9 +227,6 @@ def _held_out_table(analysis: AreaAnalysis, found: Comparison) -> Table:
 
 
 def _estimate_table(analysis: AreaAnalysis, geography: Geography) -> Table:
-    # Imported here because the list of all tables, in that module, takes in these.
-    from core.analysis.tables import area_columns
-
     frame = geography.estimates.set_index("Row")
     frame = area_columns(analysis.dataset).join(frame, how="right").reset_index(drop=True)
     note = (

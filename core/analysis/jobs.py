@@ -104,22 +104,36 @@ class Jobs:
     def run(self, slot: str, key: object, work: Callable[[Monitor], Result]) -> Job[Result]:
         """The slot's job for this key, started if there is none. Any other in the slot stops."""
         with self._lock:
+            self._retire(slot, key)
             jobs = self._slots[slot]
             job = next((known for known in jobs if known.key == key), None)
-            others = [other for other in jobs if other is not job]
-            for other in others:
-                other.stop()
             if job is None:
                 job = Job(key)
                 _pool().apply_async(job.execute, (work,))
-            finished = [other for other in others if other.state == "done"]
-            self._slots[slot] = [*finished, job][-RESULTS_KEPT:]
+            self._slots[slot] = [*(other for other in jobs if other is not job), job][
+                -RESULTS_KEPT:
+            ]
             return job
 
     def result(self, slot: str, key: object) -> Any | None:
         """The result for this key if it is ready. Starts and stops nothing."""
         with self._lock:
             return next((job.result for job in self._slots[slot] if job.key == key), None)
+
+    def retire(self, slot: str, key: object) -> None:
+        """Stop and drop the slot's unfinished job if it is for any other key."""
+        with self._lock:
+            self._retire(slot, key)
+
+    def _retire(self, slot: str, key: object) -> None:
+        for job in self._slots[slot]:
+            if job.key != key:
+                job.stop()
+        self._slots[slot] = [j for j in self._slots[slot] if j.key == key or j.state == "done"]
+
+    def running(self, slot: str) -> bool:
+        with self._lock:
+            return any(job.state == "running" for job in self._slots[slot])
 
     def forget(self, slot: str, key: object) -> None:
         """Drop one job, so that the next `run` with its key starts afresh."""

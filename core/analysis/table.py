@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from core.data.dataset import Dataset
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -11,3 +13,11 @@ class Table:
     title: str
     frame: pd.DataFrame
     note: str = ""
+
+
+def area_columns(dataset: Dataset) -> pd.DataFrame:
+    """What identifies each row."""
+    frame, key = dataset.names.to_frame("Area"), dataset.roles.key
+    if key is not None and key != dataset.roles.name:
+        frame.insert(0, "Key", dataset.table[key])
+    return frame

@@ -7,13 +7,22 @@ import pandas as pd
 
 from core.analysis import describe, findings
 from core.analysis.areas import AreaAnalysis, Group
-from core.analysis.table import Table
-from core.data.dataset import Dataset
+from core.analysis.geography_tables import geography_tables
+from core.analysis.settings import BY_MODELS
+from core.analysis.table import Table, area_columns
+from core.clustering.partition import Clustering
+from core.data.dataset import Dataset, attributes
 from core.mars.backward import gcv
 from core.mars.basis import Equation
+from core.mars.inputs import effective_rows
 from core.mars.marsbc import ResponseModel, predict_responses
+from core.mars.sample import Sample
 
 TOGETHER = "All responses"
+OWN_MODELS = "Each area in its own group"
+# Hennig's (2007) reading of a cluster's mean Jaccard overlap with its refits.
+OVERLAP_LIMITS = (0.6, 0.75, 0.85)
+OVERLAP_WORDS = np.array(["Unstable", "Doubtful", "Stable", "Very stable"])
 
 
 def basis_frame(equation: Equation, x: np.ndarray) -> pd.DataFrame:
@@ -73,45 +82,121 @@ def tuning_table(analysis: AreaAnalysis) -> Table:
     return Table("tuning", "Settings tried", frame, note)
 
 
+def _faults(fit: Clustering) -> str:
+    counts = {
+        "collapsed": len({*sum(fit.twins, ())}),
+        "empty": len(fit.empty),
+        "tiny": len(fit.tiny),
+    }
+    return ", ".join(f"{count} {kind}" for kind, count in counts.items() if count) or "None"
+
+
 def validity_table(analysis: AreaAnalysis) -> Table:
     """Table 3 of the paper."""
     selection = analysis.fit.selection
     assert selection is not None
     frame = selection.table.rename(columns=lambda name: name[0].upper() + name[1:])
-    frame["Problems"] = [" ".join(fit.problems) or "None" for fit in selection.fits.values()]
+    if (evidence := analysis.evidence) is not None:
+        for place, index in ((2, "PC"), (4, "MPC")):
+            chance = evidence.chance(index.lower())
+            ends = zip(chance.min(axis=0), chance.max(axis=0), strict=True)
+            frame.insert(place, f"{index} by chance", [f"{a:.2f} to {b:.2f}" for a, b in ends])
+    frame["Problems"] = [_faults(fit) for fit in selection.fits.values()]
     note = (
         "The partition coefficient (PC) and its modified form (MPC) are 1 when every area belongs "
-        "wholly to one cluster. PC falls as clusters are added, so MPC makes the choice."
+        "wholly to one cluster. PC falls as clusters are added, so MPC makes the choice. "
+        "“By chance” is the range in simulated data without clusters."
     )
     return Table("validity_indices", "Validity indices", frame, note)
 
 
+def cluster_table(analysis: AreaAnalysis) -> Table:
+    frame = pd.DataFrame(
+        {
+            "Group": analysis.cluster_names,
+            "Areas": [int(group.members.sum()) for group in analysis.clusters],
+        }
+    )
+    observed, expected = map(analysis.cluster_means, (analysis.sample.y, analysis.expected))
+    for r, name in enumerate(analysis.sample.responses):
+        frame[f"Mean {name}"], frame[f"Expected {name}"] = observed[:, r], expected[:, r]
+    note = "“Expected” is what the model for all areas gives for an area's predictors."
+    if (stability := analysis.stability) is not None:
+        frame["Overlap"] = stability.overlap
+        frame["Stability"] = OVERLAP_WORDS[np.searchsorted(OVERLAP_LIMITS, stability.overlap)]
+        note += (
+            " Overlap is the share of areas that a group has in common with itself when the "
+            "analysis is repeated on resamples. A stable group need not be a real cluster."
+        )
+    frame["On average"] = analysis.descriptions
+    return Table("groups", "The groups", frame, note)
+
+
+def effect_table(analysis: AreaAnalysis) -> Table:
+    frames = [effects.contrasts.assign(group=group.name) for group, effects in analysis.effects]
+    names = {
+        "group": "Model",
+        "response": "Response",
+        "predictor": "Predictor",
+        "start": "From",
+        "end": "To",
+        "estimate": "Difference",
+        "low": "90% from",
+        "high": "90% to",
+    }
+    frame = pd.concat(frames, ignore_index=True)
+    readings = np.select(
+        [frame["low"].isna(), frame["low"] > 0, frame["high"] < 0],
+        ["No interval yet", "Higher", "Lower"],
+        "Not clear",
+    )
+    note = (
+        "The difference in the expected response between a low and a high value of the predictor "
+        "(the quartiles of the model's own areas), with the other predictors as they are. The "
+        "intervals come from resampling that refits memberships and knots."
+    )
+    frame = frame[list(names)].rename(columns=names).assign(Reading=readings)
+    return Table("effects", "Effects", frame, note)
+
+
+def _fit_rows(name: str, rows: Sample, fitted: np.ndarray, parameters: np.ndarray) -> pd.DataFrame:
+    mse = np.average((rows.y - fitted) ** 2, axis=1, weights=rows.weight)
+    variance = np.cov(rows.y, aweights=rows.weight, ddof=0).reshape(len(mse), -1).diagonal()
+    scores = [gcv(e, c, effective_rows(rows.weight)) for e, c in zip(mse, parameters, strict=True)]
+    frame = pd.DataFrame({"MSE": mse, "R²": variance, "GCV": scores}, index=list(rows.responses))
+    if len(frame) > 1:
+        frame = pd.concat([frame, frame.sum().to_frame(TOGETHER).T])
+    frame["R²"] = 1 - frame["MSE"] / frame["R²"]
+    frame = frame.replace([np.inf, -np.inf], np.nan).reset_index(names="Response")
+    frame.insert(0, "Model", name)
+    frame.insert(2, "Areas", len(rows))
+    return frame
+
+
 def fit_table(analysis: AreaAnalysis) -> Table:
     """Table 6 of the paper: each model on its own areas, by response and for all together."""
-    sample, rows = analysis.sample, []
+    sample, frames, parameters = analysis.sample, [], []
     for group in [analysis.groups[-1], *analysis.clusters]:
-        if not (size := int(group.members.sum())):
-            continue
-        y, weight = sample.y[:, group.members], sample.weight[group.members]
-        errors = y - predict_responses(group.models, sample.x[:, group.members])
-        mse = np.average(errors**2, axis=1, weights=weight)
-        variance = np.cov(y, aweights=weight, ddof=0).reshape(len(y), -1).diagonal()
-        scores = [gcv(e, m.parameters, float(size)) for e, m in zip(mse, group.models, strict=True)]
-        figures = list(zip(sample.responses, mse, variance, scores, strict=True))
-        if len(y) > 1:
-            figures.append((TOGETHER, mse.sum(), variance.sum(), sum(scores)))
-        rows += [
-            (group.name, name, size, error, 1 - error / spread if spread else np.nan, score)
-            for name, error, spread, score in figures
-        ]
-    frame = pd.DataFrame(rows, columns=["Model", "Response", "Areas", "MSE", "R²", "GCV"])
+        parameters.append(np.array([model.parameters for model in group.models]))
+        if len(rows := sample.take(group.members.nonzero()[0])):
+            fitted = predict_responses(group.models, rows.x)
+            frames.append(_fit_rows(group.name, rows, fitted, parameters[-1]))
     note = (
         f"“{TOGETHER}” adds up the responses' errors. There is no GCV where a model has as many "
         "effective parameters as areas."
     )
-    if analysis.clusters:
-        note = f"{findings.IN_SAMPLE_CAUTION} {note}"
-    return Table("goodness_of_fit", "Goodness of fit", frame.replace(np.inf, np.nan), note)
+    if (found := analysis.clustering) is not None:
+        whole = frames[0]
+        own = _fit_rows(OWN_MODELS, sample, found.fitted(sample.x), np.sum(parameters[1:], axis=0))
+        own["R² gain"] = own["R²"] - whole["R²"]
+        if (evidence := analysis.evidence) is not None:
+            removed = evidence.chance("removed")[:, evidence.counts.index(found.count)].mean(axis=0)
+            together = np.average(removed, weights=whole["MSE"][: len(removed)].clip(1e-300))
+            own["Gain by chance"] = np.append(removed, together)[: len(own)] * (1 - whole["R²"])
+        frames.insert(1, own)
+        if analysis.settings.grouping == BY_MODELS:
+            note = f"{findings.IN_SAMPLE_CAUTION} {note}"
+    return Table("goodness_of_fit", "Goodness of fit", pd.concat(frames, ignore_index=True), note)
 
 
 def covariance_table(analysis: AreaAnalysis) -> Table:
@@ -121,14 +206,6 @@ def covariance_table(analysis: AreaAnalysis) -> Table:
     return Table("error_covariance", "Error covariance of the model for all areas", frame)
 
 
-def area_columns(dataset: Dataset) -> pd.DataFrame:
-    """What identifies each row."""
-    frame, key = dataset.names.to_frame("Area"), dataset.roles.key
-    if key is not None and key != dataset.roles.name:
-        frame.insert(0, "Key", dataset.table[key])
-    return frame
-
-
 def membership_table(analysis: AreaAnalysis) -> Table:
     """Table A1 of the paper, with a line for every row that was read."""
     found, frame = analysis.clustering, area_columns(analysis.dataset)
@@ -136,6 +213,8 @@ def membership_table(analysis: AreaAnalysis) -> Table:
     frame["Cluster"] = analysis.cluster_of_row
     for c, u in enumerate(found.membership.T):
         frame[f"Membership {c + 1}"] = analysis.per_row(u)
+    if analysis.stability is not None:
+        frame["Stays in resamples"] = analysis.per_row(analysis.stability.stays)
     frame["On the map"] = analysis.dataset.polygon >= 0
     note = "An area's memberships sum to 1. An area with missing values has none."
     return Table("memberships", "Membership of each area", frame, note)
@@ -143,26 +222,30 @@ def membership_table(analysis: AreaAnalysis) -> Table:
 
 def data_tables(dataset: Dataset) -> list[Table]:
     correlations = describe.correlation_table(dataset).reset_index(allow_duplicates=True)
+    left_out = area_columns(dataset).join(dataset.left_out.drop(columns="Area"), how="inner")
     tables = [
         Table(
             "descriptive_statistics", "Descriptive statistics", describe.descriptive_table(dataset)
         ),
         Table("correlations", "Correlations", correlations),
         Table("vif", "Variance inflation factors", describe.vif_table(dataset)),
-        Table("left_out", "Areas left out for missing values", dataset.left_out),
+        Table("left_out", "Areas left out for missing values", left_out),
     ]
     if dataset.boundaries is not None:
-        empty = dataset.polygon_names.drop(dataset.polygon[dataset.polygon >= 0])
+        empty = attributes(dataset.boundaries).drop(dataset.polygon[dataset.polygon >= 0])
         unplaced = area_columns(dataset)[dataset.polygon < 0]
         tables += [
             Table("rows_without_boundary", "Rows without a boundary", unplaced),
-            Table("boundaries_without_row", "Boundaries without a row", empty.to_frame("Area")),
+            Table("boundaries_without_row", "Boundaries without a row", empty),
         ]
     return [table for table in tables if len(table.frame)]
 
 
-def all_tables(analysis: AreaAnalysis) -> list[Table]:
-    builders = [membership_table, validity_table] if analysis.clusters else []
+def model_tables(analysis: AreaAnalysis) -> list[Table]:
+    """The tables that come from the models. `data_tables` has the others."""
+    builders = [cluster_table, membership_table, validity_table] if analysis.clusters else []
     if analysis.groups:
-        builders += [basis_table, equation_table, fit_table, tuning_table, covariance_table]
-    return [build(analysis) for build in builders] + data_tables(analysis.dataset)
+        builders += [basis_table, equation_table, effect_table, fit_table]
+        builders += [tuning_table, covariance_table]
+    tables = [build(analysis) for build in builders]
+    return tables + (geography_tables(analysis, analysis.geography) if analysis.geography else [])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from core.analysis.fitting import AreaFit, cluster_fitter, tuner_for
-from core.analysis.settings import BY_MODELS, Settings
+from core.analysis.settings import Settings
 from core.clustering.evidence import ChanceCheck, Evidence
 from core.clustering.partition import Clustering
 from core.clustering.stability import Resampler, Stability
@@ -21,11 +21,6 @@ class Uncertainty:
     resamples: int
     stability: Stability | None
     effects: list[Effects | None]  # for each cluster, then for all areas; None where it is empty
-
-
-def can_check(settings: Settings, fit: AreaFit) -> bool:
-    """Only clusters of models make a claim that chance could explain."""
-    return fit.selection is not None and settings.grouping == BY_MODELS
 
 
 def check_chance(

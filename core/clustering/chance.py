@@ -16,6 +16,7 @@ from core.monitor import Monitor
 
 SPREAD_MODEL = Setting(max_basis=6, max_interaction=1, min_observations=None, penalty=4.0)
 LEAST_SPREAD = 0.3  # of the average root, so that no area is given errors of zero
+PILE = 3
 SHAPE_ROWS = 2000
 
 
@@ -80,7 +81,16 @@ class OneRelationship:
         """New responses for the same areas, predictors and weights."""
         normal = self.mixing @ rng.standard_normal(self.mean.shape)
         errors = [shape.from_normal(z) for shape, z in zip(self.shapes, normal, strict=True)]
-        return replace(self.sample, y=self.mean + self.spread * errors)
+        y = self.sample.y
+        # Where the real values pile up at an end, as rates do at zero, the simulated ones do too.
+        low, high = (
+            np.where((y == end).sum(axis=1, keepdims=True) >= PILE, end, beyond)
+            for end, beyond in ((y.min(1)[:, None], -np.inf), (y.max(1)[:, None], np.inf))
+        )
+        simulated = self.mean + self.spread * errors
+        limited = simulated.clip(low, high)
+        varies = np.ptp(limited[:, self.sample.weight > 0], axis=1, keepdims=True) > 0
+        return replace(self.sample, y=np.where(varies, limited, simulated))
 
 
 def _spread(sample: Sample, residuals: np.ndarray) -> np.ndarray:

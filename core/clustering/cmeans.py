@@ -10,10 +10,10 @@ from core.clustering.partition import Clustering, check_clusters
 from core.clustering.search import SEARCH_ROWS
 from core.clustering.starts import bands, random_labels, soften
 from core.errors import InputError
-from core.mars.inputs import as_matrix, as_weights
+from core.mars.inputs import as_matrix, as_seed, as_weights, canonical_order
 from core.monitor import SILENT, Monitor
 
-ROWS_PER_GROUP = 3
+ROWS_PER_GROUP = 2
 RANDOM_STARTS = 4
 MARGIN = 1e-3
 ITERATIONS, TOLERANCE = 300, 1e-5
@@ -36,7 +36,7 @@ class FuzzyCMeans(BaseEstimator):
 
     Parameters
     ----------
-    n_clusters : from 2 to 10, with at least 3 rows for each.
+    n_clusters : from 2 to 10, with at least 2 rows for each.
     multivariate : give each area a membership per cluster and variable (Eqs. 13 and 14).
     fuzziness : the exponent m.
     random_state : seeds the random starts.
@@ -72,7 +72,7 @@ class FuzzyCMeans(BaseEstimator):
         if not varies.any():
             raise InputError("Every area has the same values. Choose columns that vary.")
         weight = as_weights(sample_weight, x.shape[1])
-        order = np.lexsort([weight, *x[::-1]])
+        order = canonical_order(x, weight[None])
         values = x[varies].take(order, axis=1)
         mean, spread = values.mean(axis=1), values.std(axis=1)
         z = (values - mean[:, None]) / spread[:, None]
@@ -94,7 +94,7 @@ class FuzzyCMeans(BaseEstimator):
     def _best_centres(self, rows: _Rows) -> np.ndarray:
         part = rows.weight.nonzero()[0][:: max(1, np.count_nonzero(rows.weight) // SEARCH_ROWS)]
         rows = _Rows(rows.z.take(part, axis=1), rows.weight[part], rows.monitor)
-        rng = np.random.default_rng(self.random_state)
+        rng = np.random.default_rng(as_seed(self.random_state))
         starts = [bands(rows.z, self.n_clusters)]
         starts += [random_labels(len(part), self.n_clusters, rng) for _ in range(RANDOM_STARTS)]
         first, *others = (

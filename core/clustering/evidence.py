@@ -15,6 +15,9 @@ from core.mars.tuning import Tuner
 from core.parallel import each
 
 LEVEL = 0.05
+# No simulation matches real errors exactly, and with many areas the least mismatch would count as
+# clusters. So a replicate this close to the data's MPC counts as reaching it.
+MPC_MARGIN = 0.05
 CHART_REPLICATES = 9  # even once the answer is clear, the charts need this many for their range
 
 
@@ -53,7 +56,7 @@ class Evidence:
         """How many replicates are as crisp at their own best count, and gain as much at ours."""
         best = self.observed.mpc.argmax()
         return (
-            int((self.chance("mpc").max(axis=1) >= self.observed.mpc[best]).sum()),
+            int((self.chance("mpc").max(axis=1) + MPC_MARGIN >= self.observed.mpc[best]).sum()),
             int((self.chance("gain")[:, best] >= self.observed.gain[best]).sum()),
         )
 

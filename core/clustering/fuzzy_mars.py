@@ -8,6 +8,7 @@ from core.clustering.alternation import cluster_weights
 from core.clustering.partition import Clustering, check_clusters
 from core.clustering.search import Search
 from core.errors import InputError
+from core.mars.inputs import as_seed
 from core.mars.mars import Fitted
 from core.mars.marsbc import ResponseModel, predict_responses
 from core.mars.sample import Sample
@@ -31,7 +32,12 @@ class Clusterer:
                 )
         order = sample.canonical_order()
         self.search = Search(tuner.on(sample.take(order)), fuzziness)
-        self.restore, self.seed = order.argsort(), seed
+        self.restore, self.seed = order.argsort(), as_seed(seed)
+        self.doubts = tuple(
+            f"The value {sample.y[r, row]:g} of “{sample.responses[r]}” in row {row} is so far "
+            "from the others that it distorts the clusters. Correct it, or leave the row out."
+            for r, row in sample.far_values()
+        )
 
     def fit(self, clusters: int) -> Clustering:
         """Search, tune each cluster's models once, and let the memberships follow those models."""
@@ -51,6 +57,7 @@ class Clusterer:
             final.membership[order].T[self.restore],
             [models[c] for c in order],
             1 - found.score / search.whole.score if search.whole.score else 0.0,
+            self.doubts,
         )
 
     def _numbering(self, u: np.ndarray) -> np.ndarray:

@@ -37,6 +37,7 @@ class Clustering:
     membership: np.ndarray  # (rows, clusters)
     models: list[list[ResponseModel]]  # by cluster, then by response
     gain: float | None = None  # fall in the penalised objective from one cluster, as a share
+    doubts: tuple[str, ...] = ()  # about the data
 
     @property
     def count(self) -> int:
@@ -66,33 +67,49 @@ class Clustering:
         return values
 
     @property
-    def problems(self) -> list[str]:
-        """A sentence for each collapsed, empty or tiny cluster."""
-        u, found = self.membership.T, []
-        twins = [
+    def twins(self) -> list[tuple[int, int]]:
+        """Pairs of clusters that have collapsed into one."""
+        u = self.membership.T
+        return [
             (a, b)
             for a, b in combinations(range(self.count), 2)
             if np.abs(u[a] - u[b]).sum() <= SAME_CLUSTER * (u[a] + u[b]).sum()
         ]
+
+    @property
+    def empty(self) -> list[int]:
+        return np.flatnonzero(self.sizes == 0).tolist()
+
+    @property
+    def tiny(self) -> list[int]:
+        """Clusters with too few areas for the models that they were given."""
+        terms = [max(len(m.equation.basis) for m in models) for models in self.models] or [0]
+        needed = np.maximum(FEW_AREAS, 2 * np.array(terms))
+        return np.flatnonzero((self.sizes > 0) & (self.sizes < needed)).tolist()
+
+    @property
+    def problems(self) -> list[str]:
+        """A sentence for each kind of fault."""
+        twins, found = self.twins, list(self.doubts)
         if len(twins) == self.count * (self.count - 1) // 2:
             return [
+                *found,
                 "The clusters have collapsed into one: every area belongs about equally to each, "
-                "so the labels mean nothing."
+                "so the labels mean nothing.",
             ]
-        found += [
-            f"Clusters {a + 1} and {b + 1} have collapsed into one: areas belong about equally to "
-            "both, so use fewer clusters."
-            for a, b in twins
-        ]
-        for c, size in enumerate(self.sizes):
-            terms = max(len(m.equation.basis) for m in self.models[c]) if self.models else 0
-            if size == 0:
-                found.append(
-                    f"Cluster {c + 1} is empty: no area belongs mainly to it. Use fewer clusters."
-                )
-            elif size < max(FEW_AREAS, 2 * terms):
-                found.append(
-                    f"Cluster {c + 1} holds only {size} of the {len(self.labels)} areas, too few "
-                    "to trust a model of its own, so check those areas for errors in the data."
-                )
+        if twins:
+            pairs = "; ".join(f"{a + 1} and {b + 1}" for a, b in twins)
+            found.append(
+                f"Some clusters have collapsed into one ({pairs}): areas belong about equally to "
+                "both, so use fewer clusters."
+            )
+        if self.empty:
+            listed = ", ".join(f"cluster {c + 1}" for c in self.empty)
+            found.append(f"No area belongs mainly to {listed}, so use fewer clusters.")
+        if self.tiny:
+            listed = ", ".join(f"cluster {c + 1} holds {self.sizes[c]}" for c in self.tiny)
+            found.append(
+                f"There are too few areas to trust every cluster's own model ({listed}). Use fewer "
+                "clusters, or check those areas for errors in the data."
+            )
         return found

@@ -50,7 +50,7 @@ def feasible_counts(
     clusters: Iterable[int], fuzziness: float, rows: int, rows_each: int
 ) -> tuple[list[int], tuple[int, ...]]:
     """The counts that the rows can carry, and the others. The least must be among the first."""
-    counts = sorted(set(clusters))
+    counts = sorted(set(clusters)) if isinstance(clusters, Iterable) else [clusters]
     if not counts:
         raise InputError("Give at least one number of clusters to try.")
     check_clusters(counts[0], fuzziness, rows, rows_each)
@@ -100,5 +100,5 @@ def select_clusters(
     fits = fit_counts(clusterer.fit, counts, monitor.part(0, share), n_jobs)
     if not null_replicates:
         return ClusterSelection(fits, too_many)
-    evidence = ChanceCheck(tuner, fuzziness, random_state).run(fits, null_replicates, n_jobs)
+    evidence = ChanceCheck(tuner, fuzziness, clusterer.seed).run(fits, null_replicates, n_jobs)
     return ClusterSelection(fits, too_many, evidence)

@@ -2,13 +2,16 @@
 
 import numpy as np
 
+from core.mars.inputs import skewness
+
 OUTSIDER = 0.05  # a little weight on every row keeps a first fit from being singular
 
 
 def bands(values: np.ndarray, clusters: int) -> np.ndarray:
     """Labels in equal bands along the first principal component of centred `values` (k, n)."""
     axis = np.linalg.eigh(values @ values.T)[1][:, -1]
-    along = np.sign(axis[0] or 1.0) * axis @ values
+    along = axis @ values
+    along *= np.sign(skewness(along) or axis[0] or 1.0)
     # Rounded, so that rows which tie stay in order on every machine and in every unit.
     return along.round(9).argsort(kind="stable").argsort() * clusters // len(along)
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Literal
 
+from core.analysis import findings
 from core.analysis.areas import AreaAnalysis
 from core.analysis.table import Table
-from core.analysis.tables import all_tables
+from core.analysis.tables import data_tables, model_tables
 from core.export.files import csv_bytes, safe_name, zip_bytes
 from core.figures.clusters import map_layers
 from core.figures.layers import Layer
@@ -25,8 +26,19 @@ def file_name(analysis: AreaAnalysis, name: str) -> str:
     return safe_name(f"synthetic_{name}" if analysis.dataset.synthetic else name)
 
 
-def table_file(analysis: AreaAnalysis, table: Table) -> File:
-    return File(file_name(analysis, f"{table.name}.csv"), partial(csv_bytes, table.frame))
+def table_file(analysis: AreaAnalysis, table: Table, verdict: bool = True) -> File:
+    """A CSV file has no caption, so the verdict on the clusters travels in a last column."""
+    frame = table.frame
+    if verdict and analysis.verdict is not None:
+        frame = frame.copy(deep=False)
+        frame.insert(frame.shape[1], "Verdict", analysis.verdict.headline, allow_duplicates=True)
+    return File(file_name(analysis, f"{table.name}.csv"), partial(csv_bytes, frame))
+
+
+def table_files(analysis: AreaAnalysis) -> dict[str, File]:
+    """Every table by its title."""
+    files = {table.title: table_file(analysis, table) for table in model_tables(analysis)}
+    return files | {t.title: table_file(analysis, t, False) for t in data_tables(analysis.dataset)}
 
 
 def map_files(analysis: AreaAnalysis, name: str, layer: Callable[[], Layer]) -> list[File]:
@@ -42,7 +54,13 @@ def map_files(analysis: AreaAnalysis, name: str, layer: Callable[[], Layer]) -> 
 
 
 def all_files(analysis: AreaAnalysis) -> list[File]:
-    files = [table_file(analysis, table) for table in all_tables(analysis)]
+    notes = [f"{t.name}.csv: {t.note}" for t in model_tables(analysis) if t.note]
+    lines = [*findings.summary(analysis), "", findings.settings_finding(analysis), "", *notes]
+    text = "\r\n".join(lines).encode("utf-8-sig")
+    files = [
+        File(file_name(analysis, "findings.txt"), lambda: text),
+        *table_files(analysis).values(),
+    ]
     if analysis.dataset.boundaries is not None:
         for name, layer in map_layers(analysis).items():
             files += map_files(analysis, name, layer)

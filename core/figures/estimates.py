@@ -29,7 +29,7 @@ def _estimate_layer(analysis: AreaAnalysis, made: pd.DataFrame, method: str) -> 
         caption=f"The marked areas were not measured: their values are estimates by {method}, "
         f"with a typical error of up to {made['Typical error'].max():,.12g}.",
     )
-    return layer.fading(source.notna(), ESTIMATED)
+    return layer.marking(source.notna(), ESTIMATED)
 
 
 def estimate_layers(analysis: AreaAnalysis, geography: Geography) -> dict[str, Callable[[], Layer]]:

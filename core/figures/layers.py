@@ -46,7 +46,7 @@ class Layer:
     classes : (rows,) each row's position in `colours`, or -1 for no data.
     colours : the colour of each legend label, in the legend's order.
     hover : (rows, any) further columns for the hover.
-    faded : (rows,) True where a value is less sure: paler on screen, and hatched in print.
+    marked : (rows,) True where a value is less sure: dotted on screen, and hatched in print.
     """
 
     title: str
@@ -55,8 +55,8 @@ class Layer:
     colours: Mapping[str, str]
     hover: pd.DataFrame | None = None
     caption: str = ""
-    faded: np.ndarray | None = None
-    faded_label: str = ""
+    marked: np.ndarray | None = None
+    mark_label: str = ""
 
     @classmethod
     def of_categories(
@@ -130,15 +130,15 @@ class Layer:
         empty = Shade("No data", NO_DATA, np.flatnonzero(classes < 0))
         return [*shades, empty] if len(empty.polygons) else shades
 
-    def fading(self, faded: ArrayLike, label: str) -> Layer:
-        return replace(self, faded=np.asarray(faded, dtype=bool), faded_label=label)
+    def marking(self, marked: ArrayLike, label: str) -> Layer:
+        return replace(self, marked=np.asarray(marked, dtype=bool), mark_label=label)
 
-    def faded_shade(self, dataset: Dataset) -> Shade | None:
-        """The polygons to fade, if there are any."""
-        if self.faded is None:
+    def marked_shade(self, dataset: Dataset) -> Shade | None:
+        """The polygons to mark, if there are any."""
+        if self.marked is None:
             return None
-        polygons = dataset.polygon[self.faded & (dataset.polygon >= 0)]
-        return Shade(self.faded_label, "#FFFFFF", polygons) if len(polygons) else None
+        polygons = dataset.polygon[self.marked & (dataset.polygon >= 0)]
+        return Shade(self.mark_label, "#FFFFFF", polygons) if len(polygons) else None
 
     def full_caption(self, dataset: Dataset) -> str:
         """The caption, and what a reader must know to understand the legend's counts."""

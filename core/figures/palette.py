@@ -3,7 +3,7 @@
 import html
 
 import plotly.graph_objects as go
-from plotly.colors import sample_colorscale, unlabel_rgb
+from plotly.colors import hex_to_rgb, sample_colorscale, unlabel_rgb
 
 INK = "#1C2B2D"
 ACCENT = "#0F6B66"
@@ -38,6 +38,12 @@ def sequential_colours(count: int, scale: str = "YlGnBu") -> list[str]:
     positions = [0.1 + 0.8 * step / max(count - 1, 1) for step in range(count)]
     colours = [unlabel_rgb(colour) for colour in sample_colorscale(scale, positions)]
     return ["#" + "".join(f"{round(part):02X}" for part in colour) for colour in colours]
+
+
+def edge_colour(fill: str) -> str:
+    """A border that shows against the fill."""
+    red, green, blue = hex_to_rgb(fill)
+    return "#DCE6EA" if 0.3 * red + 0.59 * green + 0.11 * blue < 110 else BORDER
 
 
 def plain(text: object) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import textwrap
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import shapely
@@ -16,7 +16,7 @@ from pyproj import Proj
 
 from core.figures.layers import Layer, boundaries_of
 from core.figures.outlines import Outlines, outlines
-from core.figures.palette import BORDER, HIGHLIGHT, INK
+from core.figures.palette import BORDER, HIGHLIGHT, INK, edge_colour
 
 if TYPE_CHECKING:
     from core.data.dataset import Dataset
@@ -39,21 +39,26 @@ def print_map(dataset: Dataset, layer: Layer) -> Figure:
     for shade in shades:
         paths = [_path(shape) for shape in shapes[shade.polygons]]
         axes.add_collection(
-            PathCollection(paths, facecolors=shade.colour, edgecolors=BORDER, linewidths=width),
+            PathCollection(
+                paths,
+                facecolors=shade.colour,
+                edgecolors=edge_colour(shade.colour),
+                linewidths=width,
+            ),
             autolim=False,
         )
     keys = [Patch(facecolor=shade.colour, edgecolor=BORDER, linewidth=0.4) for shade in shades]
-    if faded := layer.faded_shade(dataset):
-        hatching = {
+    if marked := layer.marked_shade(dataset):
+        hatching: dict[str, Any] = {
             "facecolor": (1, 1, 1, 0.45),
             "edgecolor": INK,
             "hatch": "/////",
             "linewidth": 0,
         }
-        paths = [_path(shape) for shape in shapes[faded.polygons]]
+        paths = [_path(shape) for shape in shapes[marked.polygons]]
         axes.add_collection(PathCollection(paths, hatch_linewidth=0.4, **hatching), autolim=False)
         keys.append(Patch(**hatching))
-        shades.append(faded)
+        shades.append(marked)
     axes.update_datalim([(west, south), (east, north)])
     axes.margins(0.02)
 

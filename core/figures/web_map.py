@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+import shapely
 
 from core.figures.layers import Layer, boundaries_of
 from core.figures.outlines import outlines
-from core.figures.palette import BORDER, plain, styled
+from core.figures.palette import INK, edge_colour, plain, styled
 
 if TYPE_CHECKING:
     from core.data.dataset import Dataset
 
 _LEGEND_PIXELS = 75
-_FADED = 0.35
 _WORLD_PIXELS = 512  # the width of the world at zoom 0
 _MERCATOR_LIMIT = 85.0
 
@@ -33,18 +33,17 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
     for position, shade in enumerate(shades):
         shade_of[shade.polygons] = position
         steps += [((position + edge) / len(shades), shade.colour) for edge in (0, 1)]
-    opacity = np.ones(len(shade_of))
-    if faded := layer.faded_shade(dataset):
-        opacity[faded.polygons] = _FADED
     areas = go.Choroplethmap(
-        marker_opacity=opacity,
         locations=np.arange(len(shade_of)),
         z=shade_of,
         zmin=-0.5,
         zmax=len(shades) - 0.5,
         colorscale=steps,
         showscale=False,
-        marker_line={"color": BORDER, "width": 0.5 if len(shade_of) < 2000 else 0.1},
+        marker_line={
+            "color": np.array([edge_colour(shade.colour) for shade in shades])[shade_of],
+            "width": 0.5 if len(shade_of) < 2000 else 0.1,
+        },
         text=_hover_texts(dataset, layer),
         hoverinfo="text",
     )
@@ -58,10 +57,8 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
         )
         for shade in shades
     ]
-    if faded:
-        pale = {"color": BORDER, "size": 16, "opacity": _FADED}
-        name = plain(f"Paler: {faded.legend}")
-        keys.append(go.Scattermap(lon=[None], lat=[None], marker=pale, name=name))
+    if marked := layer.marked_shade(dataset):
+        keys += _dots(drawn.shapes[marked.polygons], marked.legend)
     view, used = _fitted_view(drawn.bounds, width, height - _LEGEND_PIXELS)
     figure = styled(go.Figure([areas, *keys]), used + _LEGEND_PIXELS)
     figure.data[0].geojson = drawn.geojson
@@ -80,6 +77,22 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
             "itemdoubleclick": False,
         },
     )
+
+
+def _dots(shapes: np.ndarray, label: str) -> list[go.Scattermap]:
+    """A ringed dot shows on any fill, where a paler fill would read as another class."""
+    lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes)).T
+    return [
+        go.Scattermap(
+            lon=lon,
+            lat=lat,
+            marker={"color": colour, "size": size},
+            name=plain(label),
+            hoverinfo="skip",
+            showlegend=colour == INK,
+        )
+        for colour, size in (("white", 7), (INK, 4.5))
+    ]
 
 
 def _fitted_view(bounds: list[float], width: int, height: int) -> tuple[go.layout.Map, int]:

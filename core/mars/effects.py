@@ -27,7 +27,7 @@ class Dependence:
         """The mean prediction (points,) with `variables` set to `values` (variables, points)."""
         total = np.zeros(values.shape[1])
         for coefficient, term in self.terms:
-            own, others = 1.0, self.share
+            own, others = np.ones_like(total), self.share
             for factor in term:
                 if factor.variable in variables:
                     own = own * factor.at(values[variables.index(factor.variable)])
@@ -61,7 +61,8 @@ class Sweep:
         ends = np.quantile(x, (0.25, 0.75), method="nearest")
         if ends[0] == ends[1]:
             ends = np.array([x.min(), x.max()])
-        curve = np.linspace(*np.quantile(x, CURVE_RANGE, method="nearest"), CURVE_POINTS)
+        first, last = np.quantile(x, CURVE_RANGE, method="nearest")
+        curve = np.linspace(first, last, CURVE_POINTS)
         points = np.unique(x if len(np.unique(x)) == 2 else [*curve, *ends])
         low, high = np.searchsorted(points, ends).tolist()
         return cls(column, variables, points[None], (), [(low, high)] if low < high else [])

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.data.dataset import most_categories
 from core.errors import InputError
 from core.mars.inputs import as_matrix
-
-MAX_CATEGORIES = 40
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ def _levels(column: pd.Series) -> tuple[str, ...]:
     if not declared and pd.to_numeric(text, errors="coerce").notna().mean() > 0.5:
         return ()
     counts = text.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    if len(counts) > min(MAX_CATEGORIES, max(len(text) / 2, 2)):
+    if len(counts) > most_categories(len(text)):
         raise InputError(
             f"The column “{column.name}” has {len(counts):,} different values in {len(text):,} "
             "rows, too many to use as categories. Merge some, or leave the column out."

@@ -18,10 +18,18 @@ def whole_number(value: Any, name: str, least: int, most: int) -> int:
     return int(value)
 
 
+def as_seed(value: Any) -> int:
+    return 0 if value is None else whole_number(value, "The random seed", 0, 2**32 - 1)
+
+
 def as_matrix(values: Any, prefix: str) -> tuple[np.ndarray, tuple[str, ...]]:
     """A copy of shape (columns, rows), and the columns' names, numbered where they have none."""
     if isinstance(values, pd.Series):
         values = values.to_frame(prefix if values.name is None else values.name)
+    if isinstance(values, pd.DataFrame):
+        for name, dtype in values.dtypes.items():
+            if dtype.kind in "mM":
+                raise InputError(f"The column “{name}” holds dates. Turn them into numbers first.")
     try:
         matrix = np.array(np.asarray(values, dtype=float).T, order="C", ndmin=2)
     except (TypeError, ValueError):
@@ -63,6 +71,31 @@ def as_weights(values: Any, rows: int) -> np.ndarray:
             f"Weights must not be negative, and at least {MIN_ROWS} must be above zero."
         )
     return weight[0] / weight.max()
+
+
+def check_same_rows(*tables: Any) -> None:
+    """Rows are paired by position, so the same labels in another order must be a mistake."""
+    indexes = [table.index for table in tables if isinstance(table, pd.DataFrame | pd.Series)]
+    for index in indexes[1:]:
+        if not index.equals(indexes[0]) and set(index) == set(indexes[0]):
+            raise InputError(
+                "The predictors, responses and weights list their rows in different orders. "
+                "Sort them the same way."
+            )
+
+
+def skewness(values: np.ndarray) -> np.ndarray:
+    """Of each row of `values`, rounded: a mark that no order, shift or change of unit alters."""
+    centred = values - values[..., :1]
+    centred -= centred.mean(axis=-1, keepdims=True)
+    squares = centred * centred
+    return ((squares * centred).mean(axis=-1) / (squares.mean(axis=-1) ** 1.5 + 1e-300)).round(7)
+
+
+def canonical_order(*blocks: np.ndarray) -> np.ndarray:
+    """An order of the n rows of blocks (k, n) that no order of rows or columns, or unit, alters."""
+    keys = [column for b in blocks for column in b[skewness(b).argsort(kind="stable")]]
+    return np.lexsort(keys[::-1])
 
 
 def effective_rows(weight: np.ndarray) -> float:

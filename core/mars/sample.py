@@ -9,9 +9,10 @@ import numpy as np
 from core.data.dataset import MAX_RESPONSES
 from core.errors import InputError
 from core.mars.encoding import Encoding
-from core.mars.inputs import MIN_ROWS, as_matrix, as_weights
+from core.mars.inputs import MIN_ROWS, as_matrix, as_weights, canonical_order, check_same_rows
 
 FOLDS = 5
+FAR = 5  # times the width of the middle 90% of the values
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +28,7 @@ class Sample:
     @classmethod
     def of(cls, X: Any, Y: Any, sample_weight: Any = None) -> "Sample":
         (encoding, x), (y, responses) = Encoding.learn(X), as_matrix(Y, "y")
+        check_same_rows(X, Y, sample_weight)
         rows = x.shape[1]
         if y.shape[1] != rows:
             raise InputError(
@@ -67,4 +69,10 @@ class Sample:
 
     def canonical_order(self) -> np.ndarray:
         """An order set by the values alone, so that no result depends on the order of the file."""
-        return np.lexsort([self.weight, *self.y[::-1], *self.x[::-1]])
+        return canonical_order(self.x, self.y, self.weight[None])
+
+    def far_values(self) -> list[tuple[int, int]]:
+        """(response, row) of values so far out that they would decide any clustering alone."""
+        low, middle, high = np.quantile(self.y, (0.05, 0.5, 0.95), axis=1, keepdims=True)
+        far = (np.abs(self.y - middle) > FAR * (high - low)) & (high > low) & (self.weight > 0)
+        return [(response, row) for response, row in np.argwhere(far).tolist()]

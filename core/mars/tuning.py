@@ -1,6 +1,6 @@
 """Choosing BF, MI and MO: by least GCV as published, or by cross-validation."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple
@@ -35,8 +35,12 @@ class Grid:
     min_observations: Sequence[int | None] | None = None
 
     def __post_init__(self) -> None:
-        if any(values is not None and not len(values) for values in vars(self).values()):
-            raise InputError("Each range of BF, MI and MO needs at least one value.")
+        for name, values in vars(self).items():
+            if values is not None:
+                listed = tuple(values) if isinstance(values, Iterable) else (values,)
+                if not listed:
+                    raise InputError("Each range of BF, MI and MO needs at least one value.")
+                object.__setattr__(self, name, listed)
         for value in self.max_basis or ():
             whole_number(value, "The number of basis functions (BF)", 1, MAX_BASIS)
         for value in self.max_interaction or ():
@@ -73,6 +77,7 @@ class Tuning:
     best: int
     line_score: float | None = None  # of a straight line in every predictor; cross-validation only
     line_suffices: bool = False  # the hinges do not beat the line by more than chance
+    beats_line: bool = False  # by a standard error; a simpler model can be chosen without that
 
     @property
     def setting(self) -> Setting:
@@ -175,6 +180,11 @@ class Tuner:
         error = np.sqrt(share @ (excess - gain) ** 2 / effective_rows(weight))
         margin = error if chosen.parameters > len(columns) else 0.0
         tuning = Tuning(
-            tuple(settings), tuple(scores), best, float(share @ line_loss), bool(gain < margin)
+            tuple(settings),
+            tuple(scores),
+            best,
+            float(share @ line_loss),
+            bool(gain < margin),
+            bool(gain > error),
         )
         return Tuned(chosen, tuning, line if tuning.line_suffices else hinges[best])

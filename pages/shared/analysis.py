@@ -1,6 +1,6 @@
 """The analysis of areas that the current data and settings give, for the pages that show it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -10,6 +10,7 @@ from core.analysis import findings
 from core.analysis.areas import AreaAnalysis
 from core.analysis.fitting import fit_areas
 from core.analysis.settings import Settings
+from core.analysis.steps import STEPS, fit_key
 from core.analysis.table import Table
 from core.data.dataset import Dataset
 from core.export.bundle import table_file
@@ -17,6 +18,12 @@ from pages.shared.background import background
 from pages.shared.session import workspace
 from pages.shared.shell import link_to
 from pages.shared.widgets import download, escape, show_table
+
+_VERDICT_BOXES = {
+    "supported": (st.success, ":material/check_circle:"),
+    "unsupported": (st.warning, ":material/casino:"),
+    "untested": (st.info, ":material/help:"),
+}
 
 
 @dataclass
@@ -29,30 +36,57 @@ def choices() -> Choices:
     return workspace().drafts.setdefault("choices", Choices())
 
 
-def fit_key(dataset: Dataset) -> tuple[str, Settings]:
-    return dataset.fingerprint, choices().settings
+def current_analysis(dataset: Dataset, steps: int = len(STEPS)) -> AreaAnalysis | None:
+    """The analysis as far as it has come, or None before the fit.
 
-
-def current_analysis(dataset: Dataset) -> AreaAnalysis | None:
-    """The analysis, or None while it is being fitted."""
-    settings, key = choices().settings, fit_key(dataset)
+    The first `steps` steps are started one after another, each with its progress. A later one
+    counts only if another page has had it done.
+    """
+    settings, jobs = choices().settings, workspace().jobs
+    key = fit_key(dataset, settings)
     fit = background("fit", key, partial(fit_areas, dataset, settings), "Fitting the models")
-    return None if fit is None else AreaAnalysis(dataset, settings, fit, choices().counts.get(key))
+    if fit is None:
+        for step in STEPS:
+            jobs.retire(step.field, None)
+        return None
+    analysis, waiting = AreaAnalysis(dataset, settings, fit, choices().counts.get(key)), False
+    for number, step in enumerate(STEPS):
+        own_key = key, step.key(analysis)
+        jobs.retire(step.field, own_key)
+        result = jobs.result(step.field, own_key)
+        if result is None and step.applies(analysis) and number < steps and not waiting:
+            result = background(step.field, own_key, partial(step.work, analysis), step.label)
+            waiting = jobs.running(step.field)
+        if result is not None:
+            analysis = replace(analysis, **{step.field: result})
+    return analysis
 
 
-def require_analysis(dataset: Dataset) -> AreaAnalysis:
+def require_analysis(dataset: Dataset, steps: int = len(STEPS)) -> AreaAnalysis:
     """The analysis. Until there is one, the page shows its progress and ends here."""
-    return current_analysis(dataset) or st.stop()
+    with st.container():
+        analysis = current_analysis(dataset, steps)
+    return analysis or st.stop()
 
 
-def show_answer(analysis: AreaAnalysis, sentence: str) -> None:
-    """The lead of a page, and whatever casts doubt on the clusters."""
-    with st.container(border=True):
-        st.markdown(escape(sentence))
-    for caution in findings.cautions(analysis):
-        st.warning(escape(caution), icon=":material/warning:")
-    if not analysis.groups:
-        link_to("upload", "Change the data or the columns' roles")
+def still_working() -> bool:
+    return any(workspace().jobs.running(step.field) for step in STEPS)
+
+
+def show_answer(analysis: AreaAnalysis, *sentences: str) -> None:
+    """The lead of a page: the verdict, the page's own findings, and any cautions."""
+    with st.container():
+        if (verdict := analysis.verdict) is None:
+            st.info(escape(analysis.fit.refusal), icon=":material/info:")
+            if not analysis.groups:
+                link_to("upload", "Change the data or the columns' roles")
+            return
+        box, icon = _VERDICT_BOXES[verdict.standing]
+        box(f"**{escape(verdict.headline)}** {escape(verdict.detail)}", icon=icon)
+        if sentences:
+            st.markdown(escape(" ".join(sentences)))
+        for caution in findings.cautions(analysis):
+            st.warning(escape(caution), icon=":material/warning:")
 
 
 def show_result_table(analysis: AreaAnalysis, table: Table, **options: Any) -> None:

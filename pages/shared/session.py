@@ -23,10 +23,10 @@ class Workspace:
     drafts: dict[str, Any] = field(default_factory=dict)
 
     def set_dataset(self, dataset: Dataset | None) -> None:
-        """Work on this dataset from now on. Jobs and results of any other are dropped."""
-        if dataset is not self.dataset:
+        """Work on this dataset from now on. Jobs and results of other values are dropped."""
+        if not (dataset and self.dataset and dataset.fingerprint == self.dataset.fingerprint):
             self.jobs.clear()
-            self.dataset = dataset
+        self.dataset = dataset
 
 
 class _Visit:

@@ -1,6 +1,7 @@
 """The settings of an analysis of areas."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from core.clustering.partition import MAX_CLUSTERS
 from core.data.dataset import Dataset
 from core.mars.tuning import PROCEDURES, Grid
 
+_AUTO = -1
 _GROUPINGS = {
     BY_MODELS: ("The pattern they follow", "MABFCMRS: each cluster has its own models."),
     BY_VALUES: ("Similar values", "Fuzzy c-means on the columns you choose."),
@@ -70,23 +72,47 @@ def _expert(settings: Settings, predictors: int) -> Settings:
         key="fuzziness",
     )
     seed = right.number_input("Random seed", 0, 1_000_000, settings.seed, key="seed")
+    replicates = left.number_input(
+        "Simulations in the check against chance",
+        19,
+        999,
+        settings.replicates,
+        20,
+        key="replicates",
+    )
+    resamples = middle.number_input(
+        "Resamples for stability and intervals", 40, 1000, settings.resamples, 20, key="resamples"
+    )
+    settings = replace(settings, replicates=replicates, resamples=resamples)
     grid = Grid()
     if st.toggle("Set the ranges of BF, MI and MO", settings.grid != Grid(), key="own-grid"):
-        grid = _grid(settings.grid, predictors)
+        grid = _grid(settings.grid, procedure, predictors)
     return replace(
         settings, procedure=procedure, most_clusters=most, fuzziness=fuzziness, seed=seed, grid=grid
     )
 
 
-def _grid(grid: Grid, predictors: int) -> Grid:
-    ranges = [
-        ("Basis functions (BF)", grid.max_basis, (2 * predictors, 4 * predictors), 2, 80, 2),
-        ("Interaction order (MI)", grid.max_interaction, (1, 3), 1, 3, 1),
-        ("Areas between knots (MO)", grid.min_observations, (0, 3), 0, 20, 1),
-    ]
-    chosen = []
-    for place, (label, now, usual, least, most, step) in zip(st.columns(3), ranges, strict=True):
-        ends = [min(value or 0, most) for value in now or usual]
-        low, high = place.slider(label, least, most, (ends[0], ends[-1]), step, key=label)
-        chosen.append(tuple(range(low, high + 1, step)))
+def _grid(grid: Grid, procedure: str, predictors: int) -> Grid:
+    """The sliders begin at the ranges in use. One left at the procedure's own changes nothing."""
+    ranges = {
+        "Basis functions (BF)": list(range(2, 81, 2)),
+        "Interaction order (MI)": [1, 2, 3],
+        "Areas between knots (MO)": [_AUTO, *range(21)],
+    }
+    own, now = (sum(g.passes(procedure, predictors), []) for g in (Grid(), grid))
+    chosen: list[Any] = []
+    for k, (place, label) in enumerate(zip(st.columns(3), ranges, strict=True)):
+        options = ranges[label]
+        usual, ends = (
+            tuple(
+                _AUTO if s[k] is None else min(s[k] or 0, options[-1])
+                for s in (tried[0], tried[-1])
+            )
+            for tried in (own, now)
+        )
+        low, high = place.select_slider(
+            label, options, ends, lambda v: "auto" if v == _AUTO else str(v), f"{label}-{procedure}"
+        )
+        values = [None if v == _AUTO else v for v in options if low <= v <= high]
+        chosen.append(None if (low, high) == usual else values)
     return Grid(*chosen)

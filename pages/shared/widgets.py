@@ -95,3 +95,13 @@ def download(
     """A download button. `data` runs at the click, on another thread, so it cannot use `st`."""
     options.setdefault("icon", ":material/download:")
     st.download_button(label, data, safe_name(file_name), key=key, on_click="ignore", **options)
+
+
+def show_tabs(views: Mapping[str, Callable[[], None]], key: str, first: str | None = None) -> None:
+    """Tabs by title, of which only the open one is computed."""
+    titles = [escape(title) for title in views]
+    tabs = st.tabs(titles, default=first and escape(first), key=key, on_change="rerun")
+    for tab, view in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()

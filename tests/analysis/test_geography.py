@@ -48,7 +48,7 @@ def test_estimates_are_marked_and_leave_measured_values_alone(measured):
     assert made["Row"].tolist() == hidden.tolist()
 
     (layer,) = (build() for build in estimate_layers(analysis, found).values())
-    assert np.flatnonzero(layer.faded).tolist() == hidden.tolist()
+    assert np.flatnonzero(layer.marked).tolist() == hidden.tolist()
     assert layer.hover["Source"].str.startswith(ESTIMATED).equals(table[response].isna())
     assert layer.values.drop(hidden).tolist() == table[response].dropna().tolist()
     shown = {t.name: t.frame for t in geography_tables(analysis, found)}["estimates"]

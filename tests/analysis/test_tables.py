@@ -50,11 +50,22 @@ def test_a_row_with_a_gap_is_listed_and_moves_no_other_row(province):
     table = province.table.copy()
     table.loc[5, "Child vitamin A"] = np.nan
     analysis = analyse(replace(province, table=table))
-    frames = {t.name: t.frame for t in tables.all_tables(analysis)}
+    frames = {
+        t.name: t.frame
+        for t in tables.model_tables(analysis) + tables.data_tables(analysis.dataset)
+    }
     assert frames["left_out"]["Area"].tolist() == [province.names[5]]
     clusters = frames["memberships"]["Cluster"]
     assert clusters.isna().tolist() == [row == 5 for row in range(222)]
     assert (clusters == analyse(province).cluster_of_row).mean() > 0.97
+
+
+def test_a_missing_value_code_stops_the_clustering_and_is_named(province):
+    table = province.table.copy()
+    table.loc[50, "Stunting"] = 999
+    analysis = analyse(replace(province, table=table))
+    assert not analysis.clusters
+    assert f"“Stunting” is 999 in {province.names[50]}" in analysis.fit.refusal
 
 
 @pytest.mark.parametrize("grouping", [BY_VALUES, BY_RESPONSES])

@@ -128,6 +128,7 @@ _AT_REST = """() => {
     const resting = app?.dataset.testScriptState === 'notRunning'
         && app.dataset.testConnectionState === 'CONNECTED'
         && app.querySelector('h1') && !app.querySelector(busy);
+    if (app?.querySelector('[data-testid=stException]')) return true;
     window.restingSince = resting ? window.restingSince ?? Date.now() : null;
     return resting && Date.now() - window.restingSince > 600;
 }"""

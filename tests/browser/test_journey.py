@@ -44,14 +44,17 @@ def test_real_districts_go_from_upload_to_export(page, real_data, nfhs):
 
     go_to(page, "Number of clusters")
     expect(page.get_by_text("2 give the clearest split")).to_be_visible()
-    expect(page.locator(".js-plotly-plot")).to_have_count(2)
+    expect(page.get_by_text("The data do not show distinct clusters.")).to_be_visible()
+    expect(page.get_by_text("Range by chance")).to_have_count(2)
     click(page, "3", role="radio")
     expect(page.get_by_text("You chose 3 instead")).to_be_visible()
 
     go_to(page, "Cluster models")
-    expect(page.get_by_role("tab", name="Cluster 3")).to_be_visible()
+    expect(page.get_by_role("tab", name="Band 3")).to_be_visible()
     click(page, "All areas", role="tab")
     expect(page.get_by_role("heading", name="wasting")).to_be_visible()
+    click(page, "Effects", role="tab")
+    expect(page.locator(".js-plotly-plot")).to_have_count(2)
     click(page, "Goodness of fit", role="tab")
     expect(page.get_by_text("even in pure noise").first).to_be_visible()
 
@@ -59,11 +62,14 @@ def test_real_districts_go_from_upload_to_export(page, real_data, nfhs):
     assert_map_drawn(page, CLUSTER_COLOURS[:3])
     choose(page, "Layer", "Membership strength")
     assert_map_drawn(page)
+    click(page, "Geography and estimates", role="tab")
+    expect(page.get_by_text("Unseen areas are predicted best by")).to_be_visible()
 
     files = everything(page)
     table = pd.read_csv(files.open("memberships.csv"))
     expected = FuzzyMars(3).fit(nfhs[PREDICTORS], nfhs[RESPONSES]).membership_
     np.testing.assert_allclose(table.filter(like="Membership "), expected, atol=1e-9)
+    assert set(table["Verdict"]) == {"The data do not show distinct clusters."}
     assert table["On the map"].sum() == 639
     assert all(len(pd.read_csv(files.open(n))) for n in files.namelist() if n.endswith(".csv"))
     picture = Image.open(files.open("map_clusters.png")).convert("RGB")
@@ -81,7 +87,7 @@ def test_settings_outlast_a_change_of_page_and_reach_the_results(page):
     page.get_by_text("Similar values", exact=True).click()
     choose_many(page, "Columns to compare", ["Stunting"])
     go_to(page, "Map")
-    expect(page.get_by_text("Clusters by fuzzy c-means on values")).to_be_visible()
+    expect(page.get_by_text("groups by fuzzy c-means on values")).to_be_visible()
     go_to(page, "Number of clusters")
     expect(page.get_by_role("radio", name="Similar values")).to_be_checked()
 

@@ -76,11 +76,12 @@ def test_a_zero_distance_gives_full_membership():
 
 
 @pytest.mark.parametrize("clusters", [2, 3, 4, 5])
-def test_real_maps_do_not_depend_on_row_order_units_or_seed(nfhs, clusters):
+def test_real_maps_do_not_depend_on_order_units_or_seed(nfhs, clusters):
     X, Y = nfhs[PREDICTORS], nfhs[RESPONSES]
     labels = FuzzyMars(clusters).fit(X, Y).labels_
     order = np.random.default_rng(clusters).permutation(len(X))
     assert (FuzzyMars(clusters).fit(X.iloc[order], Y.iloc[order]).labels_ == labels[order]).all()
+    assert (FuzzyMars(clusters).fit(X.iloc[:, ::-1], Y.iloc[:, ::-1]).labels_ == labels).all()
     rescaled = FuzzyMars(clusters).fit(X * np.logspace(-3, 3, 8), Y * [0.01, 10])
     assert (rescaled.labels_ == labels).all()
     for seed in range(1, 6):
@@ -114,15 +115,17 @@ def test_a_cluster_of_a_few_wrong_rows_is_pointed_out():
     data = planted("two", 0)
     X, Y = data.X[data.labels == 0], data.Y[data.labels == 0]
     Y[:3] += 500
-    assert "Cluster 2 holds only 3" in FuzzyMars().fit(X, Y).problems_[0]
+    problems = FuzzyMars().fit(X, Y).problems_
+    assert "“y1” in row 0 is so far from the others" in problems[0]
+    assert "cluster 2 holds 3" in problems[-1]
 
 
 @pytest.mark.parametrize(
     ("rows", "said"),
     [
         ([[0.51, 0.49], [0.49, 0.51]], "The clusters have collapsed"),
-        ([[0.9, 0.05, 0.05], [0.1, 0.46, 0.44], [0.1, 0.44, 0.46]], "2 and 3 have collapsed"),
-        ([[0.8, 0.05, 0.15], [0.05, 0.65, 0.3]], "Cluster 3 is empty"),
+        ([[0.9, 0.05, 0.05], [0.1, 0.46, 0.44], [0.1, 0.44, 0.46]], "collapsed into one (2 and 3)"),
+        ([[0.8, 0.05, 0.15], [0.05, 0.65, 0.3]], "No area belongs mainly to cluster 3"),
     ],
 )
 def test_collapsed_and_empty_clusters_are_named(rows, said):

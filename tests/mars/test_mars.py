@@ -120,6 +120,8 @@ def test_new_rows_are_matched_by_column_name(friedman):
         (lambda X, y: Mars().fit(X.assign(b=["n/a", *"123" * 133]), y), "“b” holds text"),
         (lambda X, y: Mars().fit(X.assign(b=[f"area {i}" for i in X.index]), y), "too many"),
         (lambda X, y: Mars().fit(X, y[:-1]), "same rows"),
+        (lambda X, y: Mars().fit(X, pd.Series(y)[::-1]), "different orders"),
+        (lambda X, y: Mars().fit(X.assign(b=pd.Timestamp("2024-01-01")), y), "holds dates"),
         (lambda X, y: Mars().fit(X[:2], y[:2]), "at least 5 rows"),
         (lambda X, y: Mars().fit(X, y, -np.ones(400)), "negative"),
         (lambda X, y: Mars().fit(X * 1e200, y), "Rescale"),

@@ -1,0 +1,69 @@
+"""The long steps of an analysis of areas, in the order in which every front end takes them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from core.analysis.areas import AreaAnalysis
+from core.analysis.fitting import fit_areas
+from core.analysis.geography import study_geography
+from core.analysis.settings import BY_MODELS, Settings
+from core.analysis.uncertainty import check_chance, resample
+from core.data.dataset import Dataset
+from core.monitor import SILENT, Monitor
+
+
+@dataclass(frozen=True)
+class Step:
+    field: str  # of `AreaAnalysis`, which the result fills
+    label: str
+    applies: Callable[[AreaAnalysis], bool]
+    key: Callable[[AreaAnalysis], object]  # what the result depends on, besides the fit
+    work: Callable[[AreaAnalysis, Monitor], Any]
+
+
+STEPS = (
+    Step(
+        "evidence",
+        "Checking the clusters against chance",
+        lambda a: bool(a.clusters) and a.settings.grouping == BY_MODELS,
+        lambda a: a.settings.replicates,
+        lambda a, monitor: check_chance(a.dataset, a.settings, a.fit, monitor),
+    ),
+    Step(
+        "uncertainty",
+        "Resampling for stability and intervals",
+        lambda a: bool(a.groups),
+        lambda a: (len(a.clusters), a.settings.resamples),
+        lambda a, monitor: resample(a.dataset, a.settings, a.fit, a.clustering, monitor),
+    ),
+    Step(
+        "geography",
+        "Comparing the models on held-out areas",
+        lambda a: bool(a.groups),
+        lambda a: (len(a.clusters), a.dataset),
+        study_geography,
+    ),
+)
+
+
+def fit_key(dataset: Dataset, settings: Settings) -> tuple[str, Settings]:
+    """All that the fit depends on."""
+    return dataset.fingerprint, replace(settings, replicates=0, resamples=0)
+
+
+def analyse(
+    dataset: Dataset,
+    settings: Settings,
+    chosen_count: int | None = None,
+    monitor: Monitor = SILENT,
+) -> AreaAnalysis:
+    """Take every step."""
+    share = 1 / (1 + len(STEPS))
+    fit = fit_areas(dataset, settings, monitor.part(0, share))
+    analysis = AreaAnalysis(dataset, settings, fit, chosen_count)
+    for k, step in enumerate(STEPS, 1):
+        if step.applies(analysis):
+            result = step.work(analysis, monitor.part(k * share, (k + 1) * share))
+            analysis = replace(analysis, **{step.field: result})
+    return analysis
