@@ -1,4 +1,4 @@
-"""Gizi Atlas: fuzzy clusters of MARS models for areas.
+"""Gizi Atlas: fuzzy clusters of MARS models for areas, and risk models for households.
 
 Names load on first use, so that the dashboard's first page does not wait for the numerical stack.
 """
@@ -9,6 +9,8 @@ from typing import Any
 __version__ = "0.1.0"
 
 _MODULES = {
+    "CatPCA": "household.catpca",
+    "CatPCALogisticSpline": "household.spline",
     "FuzzyCMeans": "clustering.cmeans",
     "FuzzyMars": "clustering.fuzzy_mars",
     "Grid": "mars.tuning",
@@ -22,6 +24,7 @@ _MODULES = {
     "read_boundaries": "data.boundaries",
     "read_table": "data.tables",
     "select_clusters": "clustering.selection",
+    "study_households": "household.study",
 }
 __all__ = list(_MODULES)
 

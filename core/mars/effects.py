@@ -54,7 +54,7 @@ class Sweep:
         variables = [j for j, (source, _) in enumerate(encoding.sources) if source == column]
         x = sample.x[variables]
         if column in encoding.levels:
-            present = np.flatnonzero([(x.sum(axis=0) == 0).any(), *x.any(axis=1)])
+            present = np.flatnonzero(np.append((x.sum(axis=0) == 0).any(), x.any(axis=1)))
             levels = tuple(encoding.levels[column][k] for k in present)
             pairs = [(0, k) for k in range(1, len(present))]
             return cls(column, variables, np.eye(len(x) + 1)[1:, present], levels, pairs)

@@ -1,0 +1,1 @@
+"""Household risk: CATPCA, the logistic spline, and the models it is compared with."""
