@@ -43,7 +43,7 @@ def show_group(group: Group) -> None:
 def show_effects() -> None:
     st.caption(
         "Each curve is the expected response as one predictor varies and the others stay as they "
-        "are. It runs only where its group has areas, and the shading is a 90% interval."
+        "are. It runs only where its group has areas, and any shading is a 90% interval."
     )
     for response in analysis.sample.responses:
         st.subheader(escape(response), anchor=False)

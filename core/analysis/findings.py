@@ -155,6 +155,8 @@ def settings_finding(analysis: AreaAnalysis) -> str:
         "clusters tried": f"2 to {settings.most_clusters}",
         "fuzziness": f"{settings.fuzziness:g}",
         "seed": settings.seed,
+        "simulations": settings.replicates,
+        "resamples": settings.resamples,
     }
     if settings.grouping != BY_MODELS:
         facts["columns compared"] = ", ".join(grouped_columns(analysis.dataset, settings))

@@ -50,7 +50,15 @@ def fit_areas(dataset: Dataset, settings: Settings, monitor: Monitor = SILENT) -
             refusal=f"A model needs at least {MIN_ROWS} areas with every value, and this table "
             f"has {rows}.",
         )
-    overall, covariance = fit_global(tuner_for(dataset, settings, monitor.part(0, 0.15)))
+    tuner = tuner_for(dataset, settings, monitor.part(0, 0.15))
+    for response, row in tuner.sample.far_values():
+        return AreaFit(
+            [],
+            refusal=f"“{tuner.sample.responses[response]}” is {tuner.sample.y[response, row]:g} in "
+            f"{dataset.names[dataset.complete].iloc[row]}, so far from the other areas that it "
+            "would decide any model alone. Correct the value, or set that row aside.",
+        )
+    overall, covariance = fit_global(tuner)
     try:
         selection = _fit_clusters(dataset, settings, monitor.part(0.15, 1))
     except InputError as error:
@@ -94,13 +102,6 @@ def _by_values(values: pd.DataFrame, settings: Settings, tuner: Tuner, count: in
 
 def _fit_clusters(dataset: Dataset, settings: Settings, monitor: Monitor) -> ClusterSelection:
     tuner = tuner_for(dataset, settings, monitor)
-    for response, row in tuner.sample.far_values():
-        raise InputError(
-            f"“{tuner.sample.responses[response]}” is {tuner.sample.y[response, row]:g} in "
-            f"{dataset.names[dataset.complete].iloc[row]}, so far from all other areas that it "
-            "would decide the clusters alone, and it distorts the model for all areas too. Correct "
-            "the value, or set that row aside."
-        )
     counts, too_many = feasible_counts(
         range(2, settings.most_clusters + 1),
         settings.fuzziness,

@@ -5,7 +5,7 @@ import pandas as pd
 from core.analysis.areas import AreaAnalysis
 from core.analysis.geography import MIN_MAPPED, OBSERVED, OVERALL_RESIDUALS, Geography
 from core.analysis.settings import BY_MODELS
-from core.analysis.table import Table, area_columns
+from core.analysis.table import Table, area_columns, weight_note
 from core.clustering.held_out import (
     AVERAGE,
     CLUSTERS,
@@ -79,14 +79,14 @@ def pattern_findings(analysis: AreaAnalysis, geography: Geography) -> list[str]:
         found.append(" ".join(words))
     if grouping := geography.grouping:
         shares = (
-            f"{grouping.value:.0%} of neighbouring pairs share a cluster, against "
+            f"{grouping.value:.0%} of neighbouring pairs share a group, against "
             f"{grouping.chance:.0%} by chance (p = {grouping.p_value:.3f})"
         )
         found.append(
-            f"The clusters are grouped on the map: {shares}. That alone does not show that they "
+            f"The groups gather on the map: {shares}. That alone does not show that they "
             "follow different relationships."
             if grouping.p_value <= SIGNIFICANT
-            else f"The clusters are not clearly grouped on the map: {shares}."
+            else f"The groups do not clearly gather on the map: {shares}."
         )
     return found
 
@@ -107,7 +107,7 @@ def winner_finding(analysis: AreaAnalysis, geography: Geography) -> str:
         )
     best = (
         f"Unseen areas are predicted best by {IN_A_SENTENCE[winner]}, with a typical error of "
-        f"{errors}, which is {1 - found.relative_error(winner):.0%} less than the plain average's."
+        f"{errors}: on average {1 - found.relative_error(winner):.0%} below the plain average's."
     )
     close = [rival for rival in found.ranking[1:] if not found.clearly_beats(winner, rival)]
     if AVERAGE in close:
@@ -149,12 +149,12 @@ def gain_finding(analysis: AreaAnalysis, geography: Geography) -> str:
         return f"{mixed} The mix does not clearly beat one model for all areas."
     if by_clusters and found.clearly_beats(CLUSTERS, nearby):
         return (
-            "The gain over one model is the clusters': their own models predict clearly better "
+            "The clusters help: their own models predict clearly better "
             "than the neighbours' residuals do."
         )
     if by_map:
         return (
-            "The gain over one model is geography's: the neighbours' residuals lower the error "
+            "It is geography that helps: the neighbours' residuals lower the error "
             "without any clusters, and the clusters' models do not clearly improve on that."
         )
     if by_clusters:
@@ -223,7 +223,9 @@ def _held_out_table(analysis: AreaAnalysis, found: Comparison) -> Table:
         "area's own responses inform its prediction. The typical error is the root mean squared "
         "error (RMSE), in the response's units. The relative error is 1 for the plain average."
     )
-    return Table("held_out_error", "Error on unseen areas", frame, note)
+    return Table(
+        "held_out_error", "Error on unseen areas", frame, note + weight_note(analysis.dataset)
+    )
 
 
 def _estimate_table(analysis: AreaAnalysis, geography: Geography) -> Table:
@@ -233,6 +235,8 @@ def _estimate_table(analysis: AreaAnalysis, geography: Geography) -> Table:
         "These are estimates, not measurements. Expect up to one in three to be off by more than "
         "the typical error, which was measured on unseen areas, and a few by several times that."
     )
+    if geography.comparison:
+        frame["Method"] = geography.comparison.winner
     return Table("estimates", "Estimates of missing responses", frame, note)
 
 

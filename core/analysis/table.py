@@ -21,3 +21,9 @@ def area_columns(dataset: Dataset) -> pd.DataFrame:
     if key is not None and key != dataset.roles.name:
         frame.insert(0, "Key", dataset.table[key])
     return frame
+
+
+def weight_note(dataset: Dataset) -> str:
+    """To follow the note of a table whose means and errors are weighted."""
+    weight = dataset.roles.weight
+    return f" Means and errors are weighted by “{weight}”." if weight else ""

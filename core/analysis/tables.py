@@ -9,7 +9,7 @@ from core.analysis import describe, findings
 from core.analysis.areas import AreaAnalysis, Group
 from core.analysis.geography_tables import geography_tables
 from core.analysis.settings import BY_MODELS
-from core.analysis.table import Table, area_columns
+from core.analysis.table import Table, area_columns, weight_note
 from core.clustering.partition import Clustering
 from core.data.dataset import Dataset, attributes
 from core.mars.backward import gcv
@@ -19,7 +19,7 @@ from core.mars.marsbc import ResponseModel, predict_responses
 from core.mars.sample import Sample
 
 TOGETHER = "All responses"
-OWN_MODELS = "Each area in its own group"
+OWN_MODELS = "All groups together"
 # Hennig's (2007) reading of a cluster's mean Jaccard overlap with its refits.
 OVERLAP_LIMITS = (0.6, 0.75, 0.85)
 OVERLAP_WORDS = np.array(["Unstable", "Doubtful", "Stable", "Very stable"])
@@ -104,9 +104,10 @@ def validity_table(analysis: AreaAnalysis) -> Table:
     frame["Problems"] = [_faults(fit) for fit in selection.fits.values()]
     note = (
         "The partition coefficient (PC) and its modified form (MPC) are 1 when every area belongs "
-        "wholly to one cluster. PC falls as clusters are added, so MPC makes the choice. "
-        "“By chance” is the range in simulated data without clusters."
+        "wholly to one cluster. PC falls as clusters are added, so MPC makes the choice."
     )
+    if evidence is not None:
+        note += " “By chance” is the range in simulated data without clusters."
     return Table("validity_indices", "Validity indices", frame, note)
 
 
@@ -128,8 +129,7 @@ def cluster_table(analysis: AreaAnalysis) -> Table:
             " Overlap is the share of areas that a group has in common with itself when the "
             "analysis is repeated on resamples. A stable group need not be a real cluster."
         )
-    frame["On average"] = analysis.descriptions
-    return Table("groups", "The groups", frame, note)
+    return Table("groups", "The groups", frame, note + weight_note(analysis.dataset))
 
 
 def effect_table(analysis: AreaAnalysis) -> Table:
@@ -145,15 +145,19 @@ def effect_table(analysis: AreaAnalysis) -> Table:
         "high": "90% to",
     }
     frame = pd.concat(frames, ignore_index=True)
+    # A predictor that is hardly ever selected would otherwise show as exactly "0 to 0".
+    unused = (frame[["estimate", "low", "high"]].fillna(0).abs() < 1e-9).all(axis=1)
+    frame.loc[unused, ["estimate", "low", "high"]] = np.nan
     readings = np.select(
-        [frame["low"].isna(), frame["low"] > 0, frame["high"] < 0],
-        ["No interval yet", "Higher", "Lower"],
+        [unused, frame["low"].isna(), frame["low"] > 0, frame["high"] < 0],
+        ["None found", "Not resampled", "Higher", "Lower"],
         "Not clear",
     )
     note = (
         "The difference in the expected response between a low and a high value of the predictor "
         "(the quartiles of the model's own areas), with the other predictors as they are. The "
-        "intervals come from resampling that refits memberships and knots."
+        "intervals come from resampling that refits memberships and knots. Where none is found, a "
+        "small effect is not ruled out."
     )
     frame = frame[list(names)].rename(columns=names).assign(Reading=readings)
     return Table("effects", "Effects", frame, note)
@@ -190,12 +194,16 @@ def fit_table(analysis: AreaAnalysis) -> Table:
         own = _fit_rows(OWN_MODELS, sample, found.fitted(sample.x), np.sum(parameters[1:], axis=0))
         own["R² gain"] = own["R²"] - whole["R²"]
         if (evidence := analysis.evidence) is not None:
-            removed = evidence.chance("removed")[:, evidence.counts.index(found.count)].mean(axis=0)
-            together = np.average(removed, weights=whole["MSE"][: len(removed)].clip(1e-300))
-            own["Gain by chance"] = np.append(removed, together)[: len(own)] * (1 - whole["R²"])
+            # Chance may split along either response, so only the whole range is a fair comparison.
+            removed = evidence.chance("removed")[:, evidence.counts.index(found.count)]
+            errors = whole["MSE"][: removed.shape[1]].clip(1e-300)
+            removed = np.column_stack([removed, np.average(removed, axis=1, weights=errors)])
+            gains = removed[:, : len(own)] * (1 - whole["R²"].to_numpy())
+            own["By chance from"], own["By chance to"] = gains.min(axis=0), gains.max(axis=0)
         frames.insert(1, own)
         if analysis.settings.grouping == BY_MODELS:
             note = f"{findings.IN_SAMPLE_CAUTION} {note}"
+    note += weight_note(analysis.dataset)
     return Table("goodness_of_fit", "Goodness of fit", pd.concat(frames, ignore_index=True), note)
 
 
@@ -210,7 +218,7 @@ def membership_table(analysis: AreaAnalysis) -> Table:
     """Table A1 of the paper, with a line for every row that was read."""
     found, frame = analysis.clustering, area_columns(analysis.dataset)
     assert found is not None
-    frame["Cluster"] = analysis.cluster_of_row
+    frame[analysis.noun] = analysis.cluster_of_row
     for c, u in enumerate(found.membership.T):
         frame[f"Membership {c + 1}"] = analysis.per_row(u)
     if analysis.stability is not None:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from core.analysis import findings
 from core.analysis.areas import AreaAnalysis
+from core.analysis.geography_tables import geography_findings
 from core.analysis.table import Table
 from core.analysis.tables import data_tables, model_tables
 from core.export.files import csv_bytes, safe_name, zip_bytes
@@ -55,7 +56,15 @@ def map_files(analysis: AreaAnalysis, name: str, layer: Callable[[], Layer]) -> 
 
 def all_files(analysis: AreaAnalysis) -> list[File]:
     notes = [f"{t.name}.csv: {t.note}" for t in model_tables(analysis) if t.note]
-    lines = [*findings.summary(analysis), "", findings.settings_finding(analysis), "", *notes]
+    spatial = geography_findings(analysis, analysis.geography) if analysis.geography else []
+    lines = [
+        *findings.summary(analysis),
+        *spatial,
+        "",
+        findings.settings_finding(analysis),
+        "",
+        *notes,
+    ]
     text = "\r\n".join(lines).encode("utf-8-sig")
     files = [
         File(file_name(analysis, "findings.txt"), lambda: text),

@@ -83,6 +83,8 @@ def cluster_layer(analysis: AreaAnalysis, mark: bool = False) -> Layer:
     sentences = [str(analysis.verdict), *findings.cautions(analysis)]
     if analysis.noun != "Band":
         sentences += findings.group_descriptions(analysis)
+    if mark:
+        sentences.append(findings.stability_finding(analysis))
     layer = Layer.of_categories(
         f"{analysis.noun}s of {' and '.join(analysis.sample.responses)}",
         analysis.cluster_of_row,

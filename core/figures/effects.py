@@ -30,7 +30,8 @@ def effect_chart(analysis: AreaAnalysis, response: str) -> go.Figure:
     for group, effects in analysis.effects:
         curves = effects.curves[effects.curves["response"] == response]
         heights += [curves["estimate"], curves["low"], curves["high"]]
-        banded = group.cluster is not None or not analysis.clusters
+        # Without support for clusters, the model for all areas is the one to rely on.
+        banded = (group.cluster is None) == (not analysis.clusters or analysis.noun == "Band")
         for k, column in enumerate(columns):
             place = {"row": k // across + 1, "col": k % across + 1}
             traces = _traces(group, curves[curves["predictor"] == column], banded)

@@ -27,7 +27,8 @@ def _estimate_layer(analysis: AreaAnalysis, made: pd.DataFrame, method: str) -> 
         observed.fillna(made["Estimate"]),
         hover=source.mask(observed.notna(), "Measured").to_frame("Source"),
         caption=f"The marked areas were not measured: their values are estimates by {method}, "
-        f"with a typical error of up to {made['Typical error'].max():,.12g}.",
+        f"with a typical error of about {made['Typical error'].median():,.3g}. "
+        + (analysis.verdict.headline if analysis.verdict else ""),
     )
     return layer.marking(source.notna(), ESTIMATED)
 

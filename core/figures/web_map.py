@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import shapely
+from pandas.api.types import is_numeric_dtype
 
 from core.figures.layers import Layer, boundaries_of
 from core.figures.outlines import outlines
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from core.data.dataset import Dataset
 
 _LEGEND_PIXELS = 75
+_FADED = 0.4
 _WORLD_PIXELS = 512  # the width of the world at zoom 0
 _MERCATOR_LIMIT = 85.0
 
@@ -33,7 +35,11 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
     for position, shade in enumerate(shades):
         shade_of[shade.polygons] = position
         steps += [((position + edge) / len(shades), shade.colour) for edge in (0, 1)]
+    marked, opacity = layer.marked_shade(dataset), np.ones(len(shade_of))
+    if marked and not is_numeric_dtype(layer.values):
+        opacity[marked.polygons] = _FADED
     areas = go.Choroplethmap(
+        marker_opacity=opacity,
         locations=np.arange(len(shade_of)),
         z=shade_of,
         zmin=-0.5,
@@ -57,7 +63,7 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
         )
         for shade in shades
     ]
-    if marked := layer.marked_shade(dataset):
+    if marked:
         keys += _dots(drawn.shapes[marked.polygons], marked.legend)
     view, used = _fitted_view(drawn.bounds, width, height - _LEGEND_PIXELS)
     figure = styled(go.Figure([areas, *keys]), used + _LEGEND_PIXELS)
@@ -80,7 +86,7 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
 
 
 def _dots(shapes: np.ndarray, label: str) -> list[go.Scattermap]:
-    """A ringed dot shows on any fill, where a paler fill would read as another class."""
+    """A ringed dot shows on any fill, and on a scale of numbers fading would read as a class."""
     lon, lat = shapely.get_coordinates(shapely.point_on_surface(shapes)).T
     return [
         go.Scattermap(
@@ -91,7 +97,7 @@ def _dots(shapes: np.ndarray, label: str) -> list[go.Scattermap]:
             hoverinfo="skip",
             showlegend=colour == INK,
         )
-        for colour, size in (("white", 7), (INK, 4.5))
+        for colour, size in (("white", 8), (INK, 5))
     ]
 
 

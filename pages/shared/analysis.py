@@ -77,7 +77,8 @@ def show_answer(analysis: AreaAnalysis, *sentences: str) -> None:
     """The lead of a page: the verdict, the page's own findings, and any cautions."""
     with st.container():
         if (verdict := analysis.verdict) is None:
-            st.info(escape(analysis.fit.refusal), icon=":material/info:")
+            box = st.info if analysis.groups else st.warning
+            box(escape(analysis.fit.refusal), icon=":material/info:")
             if not analysis.groups:
                 link_to("upload", "Change the data or the columns' roles")
             return

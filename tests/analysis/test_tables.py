@@ -60,11 +60,11 @@ def test_a_row_with_a_gap_is_listed_and_moves_no_other_row(province):
     assert (clusters == analyse(province).cluster_of_row).mean() > 0.97
 
 
-def test_a_missing_value_code_stops_the_clustering_and_is_named(province):
+def test_a_missing_value_code_stops_the_models_and_is_named(province):
     table = province.table.copy()
     table.loc[50, "Stunting"] = 999
     analysis = analyse(replace(province, table=table))
-    assert not analysis.clusters
+    assert not analysis.groups
     assert f"“Stunting” is 999 in {province.names[50]}" in analysis.fit.refusal
 
 

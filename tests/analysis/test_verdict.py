@@ -51,13 +51,12 @@ def test_unsupported_groups_are_named_from_their_residuals(banded):
 def test_the_gain_in_fit_stands_beside_what_chance_gives(real, banded):
     def gains(analysis):
         fit = tables.fit_table(analysis).frame.set_index(["Model", "Response"])
-        return fit.loc[(tables.OWN_MODELS, tables.TOGETHER), ["R² gain", "Gain by chance"]]
+        return fit.loc[(tables.OWN_MODELS, tables.TOGETHER), ["R² gain", "By chance to"]]
 
     gain, chance = gains(banded)
-    assert gain > 0.2
-    assert gain == pytest.approx(chance, rel=0.25)
+    assert 0.2 < gain < chance < 1.3 * gain
     gain, chance = gains(real)
-    assert gain > 1.2 * chance
+    assert gain > chance
 
 
 def test_the_verdict_reaches_every_map_and_table_of_the_clusters(banded):
@@ -76,7 +75,7 @@ def test_the_verdict_reaches_every_map_and_table_of_the_clusters(banded):
 
 def test_a_rate_from_few_children_counts_less(province):
     table = province.table.assign(children=1200.0)
-    table.loc[:14, ["Stunting", "children"]] = 90.0, 1.0
+    table.loc[:14, ["Stunting", "children"]] = 70.0, 1.0
     noisy = replace(province, table=table)
     weighted = replace(noisy, roles=replace(noisy.roles, weight="children"))
     clean, plain, careful = (
