@@ -1,15 +1,18 @@
 """What the readers of tables and boundaries share: their input, their result, their questions."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Generic, TypeVar
 
 import pandas as pd
 
+from core.data.table_options import TableOptions
 from core.errors import InputError
 
 MAX_BYTES = 500 * 2**20
+SET_ASIDE = ["Line", "Why", "Text", "Label"]
+STRAYS = ["Line", "Column", "Text"]
 
 Source = str | Path | IO[bytes]
 Frame = TypeVar("Frame", bound=pd.DataFrame)
@@ -17,11 +20,28 @@ Frame = TypeVar("Frame", bound=pd.DataFrame)
 
 @dataclass(frozen=True, eq=False)
 class Reading(Generic[Frame]):
-    """What a file held, and a sentence for everything that was set aside, repaired or assumed."""
+    """What a file held, and a sentence for everything that was set aside, repaired or assumed.
+
+    The members after `source` describe tables only.
+
+    options : those that the table was read with.
+    set_aside : the rows left out. `Label` is what `options.keep_rows` takes to keep one, and is
+        empty for a row above the data.
+    strays : the cells of numeric columns that are not numbers, and were read as missing.
+    lines : for each row of `data`, its number in the file.
+    sheets : a workbook's sheets, the one that was read first.
+    correctable : the members of `options` that mean something for this kind of file.
+    """
 
     data: Frame
     notes: tuple[str, ...]
     source: str
+    options: TableOptions = TableOptions()
+    set_aside: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=SET_ASIDE))
+    strays: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=STRAYS))
+    lines: pd.Index | None = None
+    sheets: tuple[str, ...] = ()
+    correctable: tuple[str, ...] = ()
 
 
 class Question(InputError):

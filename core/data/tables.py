@@ -1,28 +1,12 @@
 """Read a table as people save it: cells first, then their layout, then their values."""
 
-from dataclasses import dataclass
-
 import pandas as pd
 
 from core.data.columns import Column
 from core.data.grid import read_grid
 from core.data.layout import find_layout
 from core.data.reading import Reading, Source, file_bytes, file_name
-from core.errors import InputError
-
-
-@dataclass(frozen=True)
-class TableOptions:
-    """The user's answers to what a file leaves open.
-
-    decimal : "." or ",", for values such as 1.033 that their own column does not settle.
-    """
-
-    decimal: str | None = None
-
-    def __post_init__(self) -> None:
-        if self.decimal not in (None, ".", ","):
-            raise InputError(f"The decimal mark must be “.” or “,”, not “{self.decimal}”.")
+from core.data.table_options import TableOptions
 
 
 def read_table(source: Source, options: TableOptions | None = None) -> Reading[pd.DataFrame]:
@@ -39,4 +23,10 @@ def read_table(source: Source, options: TableOptions | None = None) -> Reading[p
     for column in columns:
         data[column.name], remarks = column.read(marks, options.decimal)
         notes += remarks
-    return Reading(pd.DataFrame(data), tuple(notes), name)
+    return Reading(pd.DataFrame(data), tuple(notes), name, options)
+
+
+def attribute_table(boundaries: Reading) -> Reading[pd.DataFrame]:
+    """A boundary file's own attributes, as a table with one row for each polygon."""
+    frame = pd.DataFrame(boundaries.data.drop(columns=boundaries.data.geometry.name))
+    return Reading(frame, (), boundaries.source)
