@@ -12,6 +12,7 @@ STEPS = {
     "clusters": "Find how many groups of areas follow different patterns.",
     "models": "Read each group's model as a table and an equation.",
     "map": "See which group each area belongs to, and how firmly.",
+    "household": "Learn which families are most at risk, from a table of households.",
     "export": "Take the maps and tables into your report.",
 }
 

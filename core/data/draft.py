@@ -66,6 +66,13 @@ class Draft:
         propose = sample.sample_roles if draft.synthetic else propose_roles
         return replace(draft, roles=propose(table.data)).with_boundaries(boundaries)
 
+    def with_column(self, name: str, values: np.ndarray) -> Draft:
+        """Add a column of numbers to the table, or renew it. No role changes."""
+        if self.table is None:
+            raise InputError("Add a table with one row for each area.")
+        data = self.table.data.assign(**{name: values})
+        return replace(self, table=replace(self.table, data=data))
+
     def with_boundaries(self, boundaries: Reading[GeoDataFrame] | None) -> Draft:
         draft = replace(self, boundaries=boundaries, boundary_key=None, joined=None)
         if self.table and boundaries:

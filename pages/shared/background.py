@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from core.analysis.jobs import Job, Result
+from core.analysis.jobs import Job, Jobs, Result
 from core.monitor import Monitor
 from pages.shared.session import workspace
 from pages.shared.widgets import escape, show_error
@@ -15,14 +15,15 @@ _POLL_SECONDS = 0.5
 
 
 def background(
-    slot: str, key: object, work: Callable[[Monitor], Result], label: str
+    slot: str, key: object, work: Callable[[Monitor], Result], label: str, jobs: Jobs | None = None
 ) -> Result | None:
     """The result of `work` for this key; until there is one, draw its state and return None.
 
     `work` runs on another thread, so it cannot use `st` or `workspace()`. `label` names it in
-    plain text, as in "Fitting the clusters". Use a slot once on a page.
+    plain text, as in "Fitting the clusters". Use a slot once on a page. `jobs` are by default
+    those of the area dataset, which end with it.
     """
-    jobs = workspace().jobs
+    jobs = jobs or workspace().jobs
     job = jobs.run(slot, key, work)
     job.wait(job.created + _PATIENCE_SECONDS - time.monotonic())
     state = job.state

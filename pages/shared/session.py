@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 @dataclass
 class Workspace:
-    """`drafts` holds each page's own state, and outlives a change of dataset."""
+    """`drafts` holds each page's own state. It and `household_jobs` outlive a change of dataset."""
 
     dataset: Dataset | None = None
     jobs: Jobs = field(default_factory=Jobs)
+    household_jobs: Jobs = field(default_factory=Jobs)
     drafts: dict[str, Any] = field(default_factory=dict)
 
     def set_dataset(self, dataset: Dataset | None) -> None:
@@ -38,6 +39,7 @@ class _Visit:
     def __init__(self) -> None:
         self.workspace = Workspace()
         weakref.finalize(self, self.workspace.jobs.clear)
+        weakref.finalize(self, self.workspace.household_jobs.clear)
 
 
 def workspace() -> Workspace:

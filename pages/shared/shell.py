@@ -24,6 +24,7 @@ PAGES = {
     "clusters": ("Number of clusters", ":material/bubble_chart:"),
     "models": ("Cluster models", ":material/function:"),
     "map": ("Map", ":material/map:"),
+    "household": ("Household risk", ":material/family_restroom:"),
     "export": ("Export", ":material/download:"),
 }
 _ROUTED = "_routed"

@@ -1,0 +1,118 @@
+"""The Household risk page's memory, and the analysis that it gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from core.analysis.household import HouseholdAnalysis, HouseholdView, analyse_households
+from core.analysis.household_areas import bare_dataset
+from core.analysis.household_scoring import Scores, score_households
+from core.data.dataset import Dataset
+from core.data.household_roles import Offer, carried_over, offer_columns, propose_choices
+from core.data.households import (
+    HouseholdChoices,
+    HouseholdTable,
+    Predictor,
+    load_families,
+    read_households,
+)
+from core.data.tables import TableOptions
+from core.errors import InputError
+from pages.shared.background import background
+from pages.shared.session import workspace
+from pages.shared.upload_state import Refusal, UploadState, upload_state
+
+FITTED, NEW = "households", "new_households"
+
+
+@dataclass
+class HouseholdState(UploadState):
+    """Receives files as the Upload page does. A fit starts only for choices that were confirmed."""
+
+    table: HouseholdTable | None = None
+    offer: Offer = field(default_factory=lambda: Offer([], [], [], []))
+    choices: HouseholdChoices = HouseholdChoices()
+    edited: dict[str, Predictor] = field(default_factory=dict)  # kept while one is not in use
+    confirmed: object = None
+    view: HouseholdView = HouseholdView()
+    new_list: HouseholdTable | None = None
+    map_new_list: bool = False
+
+    @property
+    def key(self) -> object:
+        return self.table and self.table.fingerprint, self.choices
+
+    @property
+    def started(self) -> bool:
+        """Whether the current choices were confirmed, or have a result from before."""
+        done = workspace().household_jobs.result(FITTED, self.key)
+        return self.confirmed == self.key or done is not None
+
+    def read(self, kind: str, files: Any, **answers: Any) -> None:
+        try:
+            table = read_households(files, TableOptions(**answers))
+            if kind == NEW:
+                self.new_list = table
+            else:
+                self.use(table)
+        except InputError as error:
+            self.refusals[kind] = Refusal(files, error)
+        else:
+            self.refusals.pop(kind, None)
+
+    def use(self, table: HouseholdTable) -> None:
+        old, offer = self.table, offer_columns(table)
+        self.choices = carried_over(self.choices, old, table) if old else propose_choices(table)
+        self.table, self.offer, self.edited = table, offer, {}
+        self.new_list, self.map_new_list = None, False
+        self.refusals.clear()
+        workspace().household_jobs.clear()
+        self.confirmed = None
+
+    def use_sample(self) -> None:
+        self.use(load_families())
+        self.confirm()
+
+    def confirm(self) -> None:
+        self.confirmed = self.key
+
+    def choose(self, **changes: Any) -> None:
+        self.choices = replace(self.choices, **changes)
+        workspace().household_jobs.retire(FITTED, self.key)
+
+
+def household_state() -> HouseholdState:
+    return workspace().drafts.setdefault("household", HouseholdState())
+
+
+def household_analysis(state: HouseholdState) -> HouseholdAnalysis | None:
+    """The analysis under the current view, or None while it is unconfirmed or in progress."""
+    if state.table is None or not state.started:
+        return None
+    work, jobs = partial(analyse_households, state.table, state.choices), workspace().household_jobs
+    analysis = background(FITTED, state.key, work, "Analysing the households", jobs)
+    if analysis is None:
+        return None
+    scores = jobs.result(NEW, _scores_key(state)) if state.map_new_list else None
+    return replace(analysis, view=state.view, areas=scores and scores.areas or analysis.areas)
+
+
+def new_scores(state: HouseholdState, analysis: HouseholdAnalysis) -> Scores | None:
+    if state.new_list is None:
+        return None
+    work, jobs = partial(score_households, analysis, state.new_list), workspace().household_jobs
+    return background(NEW, _scores_key(state), work, "Scoring the list", jobs)
+
+
+def _scores_key(state: HouseholdState) -> object:
+    return state.key, state.new_list and state.new_list.fingerprint
+
+
+def loaded_areas() -> Dataset | None:
+    """The table of areas, or failing that the boundaries that were uploaded without one."""
+    dataset, boundaries = workspace().dataset, upload_state().draft.boundaries
+    if dataset is None and boundaries is not None:
+        return bare_dataset(boundaries.data, boundaries.source)
+    return dataset

@@ -1,0 +1,124 @@
+import io
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import chi2_contingency
+from sklearn.metrics import confusion_matrix
+
+from core.analysis.household import HouseholdView, analyse_households
+from core.analysis.household_areas import MEAN_RISK, bare_dataset, place_areas
+from core.analysis.household_findings import household_findings
+from core.analysis.household_scoring import score_households
+from core.data.draft import Draft
+from core.data.household_roles import propose_choices
+from core.data.households import HouseholdTable, load_families
+from core.data.sample import load_sample
+from core.errors import InputError
+from core.export.household import chart_files, household_archive, household_files, rows_file
+from core.figures.charts import Axis, Chart, Marks, Panel
+from core.figures.household import household_charts
+from core.figures.web_chart import web_chart
+
+RESPONSE = "At risk of stunting"
+
+
+@pytest.fixture(scope="module")
+def table():
+    data = load_families().data.iloc[::5].reset_index(drop=True)
+    data["Survey weight"] = np.random.default_rng(0).uniform(1, 5, len(data))
+    return HouseholdTable(data, "families.csv")
+
+
+@pytest.fixture(scope="module")
+def analysis(table):
+    return analyse_households(table, propose_choices(table))
+
+
+def test_the_confusion_matrix_is_that_of_the_weighted_held_out_risks(table, analysis):
+    y, weight = table.data[RESPONSE] == "Yes", table.data["Survey weight"]
+    flagged = analysis.study.held_out[analysis.model] >= 0.3
+    expected = confusion_matrix(y, flagged, sample_weight=weight / weight.mean()).ravel()
+    counts = replace(analysis, view=HouseholdView(threshold=0.3)).counts
+    assert counts[["cleared", "false alarms", "missed", "found"]].tolist() == pytest.approx(
+        expected
+    )
+
+
+def test_association_is_cramers_v(table, analysis):
+    counts = pd.crosstab(table.data["Floor"], table.data["Welfare"]).to_numpy()
+    expected = np.sqrt(chi2_contingency(counts).statistic / counts.sum() / 2)
+    assert analysis.association.loc["Floor", "Welfare"] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("boundaries_alone", [False, True])
+def test_each_area_gets_its_own_mean_and_small_ones_none(table, analysis, boundaries_alone):
+    dataset = load_sample()
+    dataset = bare_dataset(dataset.boundaries, "map.zip") if boundaries_alone else dataset
+    risk, weight = (
+        score_households(analysis, table).risks[analysis.model],
+        table.data["Survey weight"],
+    )
+    area = table.data["Area code"]
+    means = 100 * (risk * weight).groupby(area).sum() / weight.groupby(area).sum()
+    expected = dataset.table["Code"].astype(str).map(means[area.value_counts().sort_index() >= 25])
+    assert 0 < expected.count() < len(expected)
+    np.testing.assert_allclose(place_areas(analysis, dataset).values[MEAN_RISK], expected)
+
+
+def test_households_from_elsewhere_are_not_mapped(analysis):
+    means = analysis.areas.means.assign(group=lambda frame: "7" + frame["group"])
+    with pytest.raises(InputError, match="Too few values"):
+        place_areas(replace(analysis, areas=replace(analysis.areas, means=means)), load_sample())
+
+
+def test_mean_risk_joins_the_area_table_without_changing_the_models(analysis):
+    dataset = load_sample()
+    values = place_areas(analysis, dataset).values[MEAN_RISK].to_numpy()
+    changed = Draft.of_dataset(dataset).with_column(MEAN_RISK, values).dataset()
+    np.testing.assert_array_equal(changed.table[MEAN_RISK], values)
+    assert changed.fingerprint == dataset.fingerprint
+
+
+def test_a_new_list_is_read_in_any_case_and_its_oddities_are_named(table, analysis):
+    rows = table.data.dropna().head(20).reset_index(drop=True).drop(columns=RESPONSE)
+    expected = score_households(analysis, HouseholdTable(rows, "new.csv")).risks
+    rows["Floor"] = rows["Floor"].str.upper()
+    rows.loc[0, "Sanitation"] = "Bucket"
+    rows.loc[1, list(analysis.choices.levels)] = np.nan
+    scores = score_households(analysis, HouseholdTable(rows, "new.csv"))
+    pd.testing.assert_frame_equal(scores.risks[2:], expected[2:])
+    assert scores.risks.loc[1].isna().all()
+    assert "“Bucket”" in scores.notes[0]
+    with pytest.raises(InputError, match="use the same codes"):
+        score_households(analysis, HouseholdTable(rows.assign(Floor=1), "new.csv"))
+    with pytest.raises(InputError, match="new.csv has no column “Floor”"):
+        score_households(analysis, HouseholdTable(rows.drop(columns="Floor"), "new.csv"))
+
+
+def test_noise_gives_no_finding_about_any_predictor(table):
+    noise = np.random.default_rng(1).choice(["Yes", "No"], 600)
+    shuffled = HouseholdTable(table.data.head(600).assign(**{RESPONSE: noise}), "noise.csv")
+    text = " ".join(household_findings(analyse_households(shuffled, propose_choices(shuffled))))
+    assert "no clear link" in text
+    assert "differs most" not in text
+
+
+def test_rows_are_exported_only_on_request(table, analysis):
+    files = [file for file in household_files(analysis) if not file.name.endswith("png")]
+    with zipfile.ZipFile(io.BytesIO(household_archive(analysis, files).make())) as archive:
+        contents = {name: archive.read(name) for name in archive.namelist()}
+    assert all(name.startswith("synthetic_") for name in contents)
+    assert sum(name.endswith("svg") for name in contents) == len(household_charts(analysis)) == 10
+    assert not any(b"SYNTHETIC-0" in content for content in contents.values())
+    assert len(pd.read_csv(io.BytesIO(rows_file(analysis, table).make()))) == len(table.data)
+
+
+def test_text_in_a_chart_stays_text():
+    text = r"<b>$\oops$"
+    panel = Panel([Marks("bars", [1], [0], text)], Axis(text), Axis(labels=[text]), text)
+    chart = Chart("odd", text, [panel], text)
+    assert chart_files(chart)[0].make().startswith(b"\x89PNG")
+    assert "<b>" not in str(web_chart(chart).to_dict())
