@@ -5,7 +5,7 @@ import argparse
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from scipy.special import expit, ndtri
+from scipy import special
 
 from core import CatPCALogisticSpline, study_households
 from core.household.study import SPLINE
@@ -16,7 +16,7 @@ def families(rng: np.random.Generator, rows: int, variables: int = 5) -> pd.Data
     latent = rng.normal(size=(rows, variables))
     latent[:, :3] = 0.92 * rng.normal(size=(rows, 1)) + np.sqrt(1 - 0.92**2) * latent[:, :3]
     sizes = [3 + (j + 1) % 3 for j in range(variables)]
-    cuts = [ndtri(np.arange(1, size) / size) for size in sizes]
+    cuts = [special.ndtri(np.arange(1, size) / size) for size in sizes]
     return pd.DataFrame({f"x{j + 1}": np.digitize(latent[:, j], c) for j, c in enumerate(cuts)})
 
 
@@ -27,7 +27,7 @@ def levels(frame: pd.DataFrame) -> dict[str, str]:
 def true_risk(frame: pd.DataFrame) -> np.ndarray:
     """Flat in the three correlated predictors' sum until its middle, and then steep."""
     burden = frame[["x1", "x2", "x3"]].sum(axis=1)
-    return expit(
+    return special.expit(
         -3 + 1.1 * (burden - 4).clip(0) + 0.5 * frame["x4"] - (frame["x5"] == 1)
     ).to_numpy()
 
@@ -44,7 +44,7 @@ def unrelated(seed: int, design: str = "simple", rows: int = 250) -> dict[str, o
         eta += rng.normal(size=rows)[groups]
     return {
         "frame": frame,
-        "y": rng.random(rows) < expit(eta),
+        "y": rng.random(rows) < special.expit(eta),
         "sample_weight": weight,
         "groups": groups,
     }

@@ -12,6 +12,7 @@ from core.errors import InputError
 
 NOMINAL, ORDINAL, NUMERIC = LEVELS = ("nominal", "ordinal", "numeric")
 RARE = 5  # a category of fewer rows could take a whole component for itself
+MANY_GAPS = 30  # fewer say too little about what a gap goes with
 MAX_CATEGORIES = 200
 MAX_VARIABLES = 60
 MISSING = "(missing)"

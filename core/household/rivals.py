@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
-from core.household.coding import MISSING, NOMINAL, NUMERIC, RARE, Coding
+from core.household.coding import MANY_GAPS, MISSING, NOMINAL, NUMERIC, Coding
 from core.household.inference import Survey
 from core.household.logistic import (
     LASSO,
@@ -41,29 +41,33 @@ class Dummies:
 
     coding: Coding
     kept: np.ndarray  # of the constant, the coding's slots and the gaps, in that order
-    references: tuple[int, ...] = ()
+    references: tuple[int, ...]
+    average: np.ndarray  # (variables, slots) stands in for a gap that has no indicator
 
     @classmethod
     def learn(cls, coding: Coding, frame: pd.DataFrame, weight: np.ndarray) -> "Dummies":
         """The reference is the lowest ordered category, or the commonest. Repeats are dropped."""
         slots = coding.blocks[-1].stop
-        everything = cls(coding, np.arange(1 + slots + len(coding.variables)))
+        average = np.zeros((len(coding.variables), slots))
+        everything = cls(coding, np.arange(1 + slots + len(average)), (), average.copy())
         left = gram(everything.matrix(frame), weight)
         size, references = left.diagonal().copy(), set()
-        for variable, block in zip(coding.variables, coding.blocks, strict=True):
+        for j, (variable, block) in enumerate(zip(coding.variables, coding.blocks, strict=True)):
             if variable.level != NUMERIC:
+                average[j, block] = size[1:][block] / size[1:][block].sum()
                 commonest = size[1:][block].argmax() if variable.level == NOMINAL else 0
                 references.add(1 + block.start + int(commonest))
         kept = []
         for k in range(len(size)):
             if (
                 k not in references
-                and (k <= slots or size[k] >= RARE)
+                and (k <= slots or size[k] >= MANY_GAPS)
                 and left[k, k] > 1e-9 * size[k]
             ):
                 kept.append(k)
                 left -= np.outer(left[k], left[k]) / left[k, k]
-        return cls(coding, np.array(kept), tuple(references))
+        average[[k - slots - 1 for k in kept if k > slots]] = 0.0
+        return cls(coding, np.array(kept), tuple(references), average)
 
     def matrix(self, frame: pd.DataFrame) -> sparse.csr_array:
         coded = self.coding.matrix(frame)
@@ -71,7 +75,9 @@ class Dummies:
         for j, variable in enumerate(self.coding.variables):
             if variable.level == NUMERIC:
                 gaps[:, j] = frame[variable.name].isna()
-        parts = [sparse.csr_array(np.ones((len(frame), 1))), coded, sparse.csr_array(gaps)]
+        marks = sparse.csr_array(gaps)
+        filled = coded + marks @ sparse.csr_array(self.average)
+        parts = [sparse.csr_array(np.ones((len(frame), 1))), filled, marks]
         return sparse.hstack(parts, format="csr", dtype=float)[:, self.kept]
 
     def odds_ratios(self, wald: pd.DataFrame) -> pd.DataFrame:

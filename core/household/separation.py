@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from core.household.coding import NUMERIC, RARE, Coding, Variable
+from core.household.coding import MANY_GAPS, NUMERIC, RARE, Coding, Variable
 
 BY_CHANCE = 1e-4
 CAUSES_NAMED = 6
@@ -46,7 +46,7 @@ def separation_notes(
     found = []
     for variable in coding.variables:
         parts, gaps = _pure_parts(variable, frame[variable.name], y), y[frame[variable.name].isna()]
-        if len(gaps) >= RARE and np.ptp(gaps) == 0:
+        if len(gaps) >= MANY_GAPS and np.ptp(gaps) == 0:
             parts.append(("is missing", len(gaps), bool(gaps[0])))
         for condition, rows, at_risk in parts:
             chance = rows * np.log(y.mean() if at_risk else 1 - y.mean())

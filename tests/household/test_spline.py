@@ -120,6 +120,14 @@ def test_odds_ratios_equal_statsmodels_on_the_categories(data):
     assert (found.comparison["AUC"] > 0.85).all()
 
 
+def test_a_gap_in_new_rows_is_scored_as_average_and_not_as_the_reference(data):
+    frame, y = data
+    found = study_households(frame, y, levels(frame))
+    alike = frame.iloc[[0] * 1501].assign(x4=[np.nan, *frame["x4"]])
+    gap, *others = logit(found.risk(alike, "Plain logistic"))
+    assert gap == pytest.approx(np.mean(others))
+
+
 def test_a_status_defined_by_rule_gives_finite_estimates_and_names_the_rule(data):
     frame = data[0]
     y = (frame["x1"] == 3) | (frame["x5"] == 0)
