@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 import pandas as pd
 from pandas.api.types import is_float_dtype
@@ -9,10 +10,17 @@ from pandas.api.types import is_float_dtype
 from core.data.labels import as_text
 
 # `Kota` is not among these: Kota Bima and Kabupaten Bima are different places.
-_PREFIX = re.compile(r"^(kabupaten|kab|kecamatan|kec|provinsi|prov)\b[. ]+")
+_PREFIX = re.compile(
+    r"^((kabupaten|kab)[.\s]+(adm(inistrasi)?[.\s]+)?"
+    r"|(kecamatan|kec|distrik|kelurahan|kel|desa|provinsi|propinsi|prov)[.\s]+)(?=\w)"
+)
+_CITY = re.compile(r"^(kota\s?madya|kodya|kota)[.\s]+(adm(inistrasi)?[.\s]+)?(?=\w)")
+CITY = "kota"
+_REMEMBERED = 2**19
 _DOTTED = re.compile(r"\d+([. -]\d{2,})+")
 
 
+@lru_cache(_REMEMBERED)
 def fold(text: str) -> str:
     """Drop case, accents, punctuation and spaces; from a code, its dots and leading zeros."""
     text = unicodedata.normalize("NFKD", text).casefold().strip()
@@ -20,17 +28,33 @@ def fold(text: str) -> str:
         # 1.11 and 11.1 must stay apart, so dots go only where the parts are padded.
         code = re.sub(r"\D", "", text) if _DOTTED.fullmatch(text) else re.sub(r"\.0$", "", text)
         return re.sub(r"^0+(?=\d)", "", code) if re.search(r"\d", code) else ""
-    text = _PREFIX.sub("", text).replace("&", "and").replace("|", " ")
+    text = _PREFIX.sub("", _CITY.sub(f"{CITY} ", text)).replace("&", "and").replace("|", " ")
     text = re.sub(r"(?<=\d)\W+(?=\d(?!\d))", "|", re.sub("[\u0300-\u036f]", "", text))
     return "".join(c for c in text if unicodedata.category(c)[0] in "LMN" or c == "|")
 
 
+@lru_cache(_REMEMBERED)
+def rank(text: str) -> str:
+    """What a name's prefix says that it is: `CITY`, "other", or "" where there is no prefix."""
+    text = text.casefold().strip()
+    return CITY if _CITY.match(text) else "other" if _PREFIX.match(text) else ""
+
+
+def bare(text: str) -> str:
+    """`fold` without even a city's prefix."""
+    return fold(text).removeprefix(CITY) if rank(text) == CITY else fold(text)
+
+
+def key_texts(column: pd.Series) -> pd.Series:
+    """A column of keys as text, with empty text for gaps."""
+    if is_float_dtype(column) and column.dropna().pipe(_has_two_decimals):
+        return column.map("{:.2f}".format, na_action="ignore").fillna("")  # 74.1 was once 74.10.
+    return as_text(column)
+
+
 def folded(column: pd.Series) -> pd.Series:
     """`fold` for a whole column, with NaN where there is no key."""
-    text = as_text(column)
-    if is_float_dtype(column) and column.dropna().pipe(_has_two_decimals):
-        text = column.map("{:.2f}".format, na_action="ignore").fillna("")  # 74.1 was once 74.10.
-    keys = text.map({value: fold(value) for value in text.unique()}).astype("str")
+    keys = pd.Series(list(map(fold, key_texts(column).tolist())), column.index, "str", column.name)
     return keys.where(keys != "")
 
 

@@ -7,27 +7,21 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from core.data.dataset import attributes, polygon_labels
-from core.data.keys import folded, is_running_number
-from core.data.labels import as_text, is_code_header, name_column, word_columns
+from core.data.labels import is_code_header, word_columns
+from core.data.match_plan import MatchPlan, Place
+from core.data.match_proposal import plan_for, propose_plan, without_geometry
+from core.data.pairing import Pairing, pair, places
 from core.data.reading import quoted
-from core.errors import InputError
+from core.data.suggestions import suggest_parents, suggest_polygons
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
 
-_PAIRS_TRIED = 6
-_LEAST_SHARED = 0.05  # Fewer keys in common are namesakes, like a province and its capital.
+__all__ = ["Join", "MatchPlan", "Place", "join", "match_rows", "plan_for", "propose_plan"]
 
-
-@dataclass(frozen=True)
-class KeyPair:
-    """The column of the table and the column of the boundaries that are compared."""
-
-    table: str
-    boundaries: str
+_MARGIN = 0.1  # Of the matched areas' extent: how far their surroundings reach.
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,162 +30,137 @@ class Join:
 
     Attributes
     ----------
-    boundaries : the polygons, with those that share a code merged into one area.
+    boundaries : the polygons in and around the table's areas, with the pieces of one area merged.
     polygon : (rows,) position of each row's polygon in `boundaries`, or -1.
     unmatched_rows : the key of each row without a polygon, and the reason.
-    unmatched_polygons : the name and key of each polygon without a row.
-    renamed : rows joined by code whose polygon goes by another name.
+    unmatched_polygons : the name and key of each polygon in `boundaries` without a row.
+    pairing : every row and every area of the file, drawn or not, as the plan knows them.
+    suggestions : positions in `pairing.ours`, each with the likest free one in `pairing.theirs`.
+    parent_suggestions : the table's parents that the boundaries lack, each with its likeliest.
+    conflict : a sentence while codes match, names disagree and the user has not decided.
     """
 
     boundaries: GeoDataFrame
     polygon: np.ndarray
     unmatched_rows: pd.DataFrame
     unmatched_polygons: pd.DataFrame
-    renamed: pd.DataFrame
+    pairing: Pairing
+    suggestions: dict[int, int]
+    parent_suggestions: dict[str, str | None]
+    conflict: str
     notes: tuple[str, ...]
 
-
-def propose_keys(
-    table: pd.DataFrame, boundaries: GeoDataFrame, name: str | None = None
-) -> KeyPair | None:
-    """The pair of columns that places the most rows, with codes before names; None if none does."""
-    polygons = attributes(boundaries)
-    ours, theirs = _candidates(table), _candidates(polygons)
-    shared = {KeyPair(a, b): len(ours[a] & theirs[b]) for a in ours for b in theirs}
-    words = word_columns(table)
-
-    def is_plausible(pair: KeyPair) -> bool:
-        left, right = table[pair.table], polygons[pair.boundaries]
-        if pair.table.casefold() == pair.boundaries.casefold() and is_code_header(pair.table):
-            return True
-        # Counts, ranks and row numbers meet by chance.
-        by_chance = is_numeric_dtype(left) and (shared[pair] <= len(table) / 2 or left.min() < 10)
-        return not (by_chance or is_running_number(left) or _is_row_count(right))
-
-    def placed(pair: KeyPair) -> tuple[int, bool]:
-        polygon = _match(table, _areas(polygons, pair.boundaries)[0], pair, name).polygon
-        return int((polygon >= 0).sum()), pair.table not in words
-
-    enough = _LEAST_SHARED * min(len(table), len(polygons))
-    ranked = sorted((p for p in shared if shared[p] >= enough), key=lambda pair: -shared[pair])
-    return max(list(filter(is_plausible, ranked))[:_PAIRS_TRIED], key=placed, default=None)
+    def pairs(self, positions: dict[int, int]) -> list[tuple[Place, Place]]:
+        """`suggestions` or `pairing.disputed`, in the form that `MatchPlan.confirming` takes."""
+        return [(self.pairing.ours[a], self.pairing.theirs[b]) for a, b in positions.items()]
 
 
-def _is_row_count(column: pd.Series) -> bool:
-    return is_running_number(column) and pd.to_numeric(column, errors="coerce").diff().min() == 1
+def match_rows(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> np.ndarray:
+    """(rows,) each row's position in `other`, or -1. Only exact and confirmed matches count."""
+    return _partners(pair(table, without_geometry(other), plan))
 
 
-def _candidates(frame: pd.DataFrame) -> dict[str, set[str]]:
-    return {
-        str(name): set(folded(column).dropna())
-        for name, column in frame.items()
-        if not is_numeric_dtype(column)
-        or is_code_header(str(name))
-        or (column.dropna().astype(float) % 1 == 0).all()
-    }
+def _partners(pairing: Pairing) -> np.ndarray:
+    return np.array([pairing.found.get(row, -1) for row in range(len(pairing.ours))], dtype=int)
 
 
-def join(
-    table: pd.DataFrame, boundaries: GeoDataFrame, keys: KeyPair, name: str | None = None
-) -> Join:
-    """Join on `keys`. The table's column of names, if any, is a check on a join by code."""
-    if keys.table not in table or keys.boundaries not in attributes(boundaries):
-        raise InputError("A key column is not in its file; choose the two key columns again.")
-    areas, area_of = _areas(attributes(boundaries), keys.boundaries)
+def join(table: pd.DataFrame, boundaries: GeoDataFrame, plan: MatchPlan) -> Join:
+    areas = _merged(boundaries, plan)
     notes = []
     if len(areas) < len(boundaries):
         notes.append(
-            f"Polygons that share a value of {quoted(keys.boundaries)} were merged, which turned "
+            f"Polygons that share a value of {quoted(plan.other_key)} were merged, which turned "
             f"{len(boundaries):,} polygons into {len(areas):,} areas."
         )
-        shapes = boundaries[[boundaries.geometry.name]].dissolve(area_of).reset_index(drop=True)
-        boundaries = shapes.join(areas)
-    match = _match(table, areas, keys, name)
-    free = ~np.isin(np.arange(len(areas)), match.polygon)
-    rows = pd.DataFrame({"Key": as_text(table[keys.table]), "Reason": match.reason})
-    polygons = pd.DataFrame(
-        {"Polygon": polygon_labels(boundaries), "Key": as_text(areas[keys.boundaries])}
+    pairing = pair(table, attributes(areas), plan)
+    polygon, suggestions = _partners(pairing), suggest_polygons(pairing)
+    placed = polygon >= 0
+    if by_hand := _confirmed(pairing, plan):
+        notes.append(f"Rows placed by your own confirmation: {by_hand:,}.")
+    kept = _surroundings(areas, pairing)
+    free = kept & ~np.isin(np.arange(len(areas)), polygon)
+    keys = [place.key for place in pairing.theirs]
+    polygons = pd.DataFrame({"Polygon": polygon_labels(areas), "Key": keys})[free]
+    if not kept.all():
+        notes.append(
+            f"The map shows the table's areas and their surroundings, and leaves out "
+            f"{(~kept).sum():,} of the {len(areas):,} polygons, which lie farther away."
+        )
+        polygon = np.where(placed, np.cumsum(kept)[polygon] - 1, -1)
+        areas = areas[kept].reset_index(drop=True)
+    rows = pd.DataFrame(
+        [(pairing.ours[row].key, pairing.reasons[row]) for row in np.flatnonzero(~placed)],
+        table.index[~placed],
+        ["Key", "Reason"],
     )
-    renamed = pd.DataFrame({"Key": rows["Key"], "Name in the boundaries": match.other_name})
+    parents, conflict = suggest_parents(pairing), _conflict(pairing)
     return Join(
-        boundaries,
-        match.polygon,
-        rows[match.polygon < 0],
-        polygons[free],
-        renamed[match.polygon >= 0].dropna(),
-        tuple(notes),
+        areas, polygon, rows, polygons, pairing, suggestions, parents, conflict, tuple(notes)
     )
 
 
-def _areas(polygons: pd.DataFrame, key: str) -> tuple[pd.DataFrame, np.ndarray]:
-    """The attributes of each area, and each polygon's area.
+def _confirmed(pairing: Pairing, plan: MatchPlan) -> int:
+    decided = {(ours.identity, theirs.identity) for ours, theirs in plan.pairs}
+    found = pairing.found.items() if decided else ()
+    return sum((pairing.ours[a].identity, pairing.theirs[b].identity) in decided for a, b in found)
 
-    Polygons that share a code are one area. Those that share a name may be different places, and
-    are one only if some column of codes groups all the polygons in the same way.
+
+def _conflict(pairing: Pairing) -> str:
+    if not pairing.disputed:
+        return ""
+    row, polygon = next(iter(pairing.disputed.items()))
+    ours, theirs = pairing.ours[row], pairing.theirs[polygon]
+    return (
+        f"The code matches but the name does not in {len(pairing.disputed):,} of "
+        f"{len(pairing.ours):,} rows ({ours.key} is {quoted(ours.name)} in the table and "
+        f"{quoted(theirs.name)} in the boundaries), so the files may use different code systems; "
+        "decide how to match these rows."
+    )
+
+
+def _merged(boundaries: GeoDataFrame, plan: MatchPlan) -> GeoDataFrame:
+    """Polygons that share a code are one area.
+
+    Those that share a name and parent may be different places. They are one if the user says so,
+    or if some column of codes groups all the polygons in the same way.
     """
-    text = as_text(polygons[key])
-    text = text.where(folded(polygons[key]).notna())
-    groups = pd.factorize(text)[0]
+    polygons, key = attributes(boundaries), plan.other_key
+    found = places(polygons, key, None, plan.other_parent, plan.other_part)
+    identities = [place[:2] if place.identity[1] else i for i, place in enumerate(found)]
+    groups = pd.factorize(pd.Series(identities, dtype=object))[0]
+    if groups.max() + 1 == len(groups):
+        return boundaries
     words = word_columns(polygons)
     codes = (column for column in polygons if column not in words and is_code_header(column))
     is_code = key not in words or is_code_header(key)
-    if not text.dropna().duplicated().any() or not (
-        is_code or any((pd.factorize(polygons[column])[0] == groups).all() for column in codes)
+    if not (
+        is_code
+        or plan.merge_namesakes
+        or any((pd.factorize(polygons[column])[0] == groups).all() for column in codes)
     ):
-        return polygons, np.arange(len(polygons))
-    area_of = pd.factorize(np.where(groups < 0, -1 - np.arange(len(groups)), groups))[0]
-    grouped = polygons.groupby(area_of)
-    return grouped.first().where(grouped.nunique() == 1).dropna(axis=1, how="all"), area_of
+        return boundaries
+    grouped = polygons.groupby(groups)
+    # The plan's columns stay even where the pieces differ, so that a name can still be checked.
+    shared = (grouped.nunique() == 1) | polygons.columns.isin(plan.other_columns)
+    areas = grouped.first().where(shared)
+    areas = areas.loc[:, areas.notna().any() | areas.columns.isin(plan.other_columns)]
+    shapes = boundaries[[boundaries.geometry.name]]
+    split = np.bincount(groups)[groups] > 1
+    whole = shapes[~split].set_axis(groups[~split])
+    shapes = pd.concat([whole, shapes[split].dissolve(groups[split])]).sort_index()
+    return shapes.join(areas).reset_index(drop=True)
 
 
-@dataclass
-class _Match:
-    """Per row: its polygon or -1, the reason for -1, and its polygon's name if that differs."""
-
-    polygon: np.ndarray
-    reason: pd.Series
-    other_name: pd.Series
-
-    def withhold(self, rows: pd.Series, reason: str | pd.Series) -> None:
-        self.polygon = np.where(rows, -1, self.polygon)
-        self.reason = self.reason.mask(rows, reason)
-
-
-def _match(table: pd.DataFrame, areas: pd.DataFrame, keys: KeyPair, name: str | None) -> _Match:
-    ours, theirs = folded(table[keys.table]), folded(areas[keys.boundaries]).dropna()
-    single = theirs.drop_duplicates(keep=False)
-    polygon = ours.map(pd.Series(single.index, single)).fillna(-1).to_numpy(dtype=int)
-    nothing = pd.Series(np.nan, table.index, dtype="str")
-    match = _Match(polygon, nothing.fillna("No polygon has this key."), nothing)
-    known = ours.isin(theirs)
-    match.withhold(known & (polygon < 0), "Several polygons have this key.")
-    match.withhold(known & ours.duplicated(keep=False), "Several rows have this key.")
-    match.withhold(ours.isna(), "The key is empty.")
-    name = name or name_column(table)
-    if name and name != keys.table:
-        _compare_names(match, folded(table[name]), areas)
-    return match
-
-
-def _compare_names(match: _Match, ours: pd.Series, areas: pd.DataFrame) -> None:
-    """Code systems reuse each other's numbers, and only the names can show it."""
-    names = {column: folded(areas[column]) for column in word_columns(areas)}
-    if not names:
-        return
-    distinct = ours.dropna().drop_duplicates()
-    column = max(names, key=lambda c: (distinct.isin(names[c]).sum(), names[c].nunique()))
-    theirs = names[column].reindex(match.polygon).set_axis(ours.index)
-    compared = ours.notna() & theirs.notna()
-    # Tables often drop a city's `Kota`, and then the code says which place is meant.
-    differs = compared & (ours != theirs) & ("kota" + ours != theirs)
-    match.other_name = as_text(areas[column]).reindex(match.polygon).set_axis(ours.index)[differs]
-    unrelated = differs & np.array(
-        [str(a) not in str(b) and str(b) not in str(a) for a, b in zip(ours, theirs, strict=True)]
-    )
-    # A name that is merely spelled differently is no reason to doubt a code, unless most are.
-    named_elsewhere = differs & ours.isin(names[column])
-    other_system = named_elsewhere.any() and unrelated.sum() > compared.sum() / 2
-    match.withhold(
-        named_elsewhere | unrelated & other_system,
-        match.other_name.map(lambda other: f"In the boundaries this key belongs to {other}."),
-    )
+def _surroundings(areas: GeoDataFrame, pairing: Pairing) -> np.ndarray:
+    """(areas,) True for those to draw: all, unless most lie far from the table's areas."""
+    everything = np.ones(len(areas), dtype=bool)
+    if len(pairing.found) <= len(pairing.ours) / 2:
+        return everything
+    bounds = areas.bounds.to_numpy()
+    matched = bounds[list(pairing.found.values())]
+    low, high = matched[:, :2].min(axis=0), matched[:, 2:].max(axis=0)
+    margin = _MARGIN * (high - low).max()
+    centres = (bounds[:, :2] + bounds[:, 2:]) / 2
+    near = ((centres >= low - margin) & (centres <= high + margin)).all(axis=1)
+    # A few polygons without a row are more useful listed than left out.
+    return near if (~near).sum() > max(near.sum(), 20) else everything

@@ -1,0 +1,81 @@
+"""Near matches among the polygons that are still free. None counts until it is confirmed."""
+
+import re
+from collections import Counter, defaultdict
+
+from rapidfuzz import fuzz, process
+
+from core.data.keys import CITY, bare, fold, rank
+from core.data.match_plan import Place
+from core.data.pairing import SEVERAL_POLYGONS, SEVERAL_ROWS, Pairing, positions
+
+_LEAST_LIKENESS = 70
+_CANDIDATES = 5
+_MOST_COMPARISONS = 30_000_000
+_DIRECTION = re.compile(
+    r"\b(utara|selatan|timur|barat|tengah|tenggara|daya|laut|hulu|hilir|atas|bawah|[ivx]+|\d+"
+    r"|north|south|east|west|central|upper|lower|urban|rural)\b"
+)
+
+
+def suggest_polygons(pairing: Pairing) -> dict[int, int]:
+    """A free polygon for each row that resembles one, likest first; no polygon comes twice."""
+    taken = set(pairing.found.values())
+    ours, theirs = (list(map(_wording, side)) for side in (pairing.ours, pairing.theirs))
+    free: dict[str | None, dict[int, str]] = defaultdict(dict)
+    for polygon, scope in enumerate(pairing.their_scopes):
+        if polygon not in taken:
+            free[scope][polygon] = free[None][polygon] = bare(theirs[polygon])
+    scored, budget = [], _MOST_COMPARISONS
+    for row, reason in sorted(pairing.reasons.items()):
+        choices, name = free[pairing.scopes[row]], bare(ours[row])
+        # Codes that look alike say nothing, and namesakes leave nothing to choose by.
+        hopeless = reason in (SEVERAL_ROWS, SEVERAL_POLYGONS) or not re.search(r"[^\W\d]{3}", name)
+        if hopeless or len(choices) > budget:
+            continue
+        budget -= len(choices)
+        near = process.extract(
+            name, choices, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=_LEAST_LIKENESS
+        )
+        near = [match for match in near if not _contradict(ours[row], theirs[match[2]])]
+        if len(near) < 2 or near[0][0] != near[1][0]:
+            scored += [(-likeness, row, polygon) for _, likeness, polygon in near]
+    suggested = {}
+    for _, row, polygon in sorted(scored):
+        if row not in suggested and polygon not in taken:
+            suggested[row] = polygon
+            taken.add(polygon)
+    return suggested
+
+
+def _wording(place: Place) -> str:
+    return place.name or place.key
+
+
+def _contradict(ours: str, theirs: str) -> bool:
+    """Poleang Barat is not Poleang Timur, nor Kota Bima Kabupaten Bima, however alike they look."""
+    left, right = (set(_DIRECTION.findall(text.casefold())) for text in (ours, theirs))
+    return {rank(ours), rank(theirs)} == {CITY, "other"} or bool(left and right and left != right)
+
+
+def suggest_parents(pairing: Pairing) -> dict[str, str | None]:
+    """For each parent that the polygons lack, the one that holds most of its rows' names."""
+    taken = set(pairing.found.values())
+    namesakes = positions(bare(place.key) for place in pairing.theirs)
+    votes: dict[str, Counter[str]] = {}
+    spellings: dict[str, str] = {}
+    for row, place in enumerate(pairing.ours):
+        if pairing.scopes[row] is None and fold(place.parent) and row not in pairing.found:
+            parent = spellings.setdefault(fold(place.parent), place.parent)
+            free = (i for i in namesakes.get(bare(place.key), []) if i not in taken)
+            votes.setdefault(parent, Counter()).update(pairing.theirs[i].parent for i in free)
+    theirs = {text: fold(text) for text in sorted({place.parent for place in pairing.theirs})}
+    suggested = {}
+    for parent, counts in votes.items():
+        near = process.extractOne(
+            fold(parent), theirs, scorer=fuzz.ratio, score_cutoff=_LEAST_LIKENESS
+        )
+        if near and not _contradict(parent, near[2]):
+            counts.update({near[2]: 1})
+        suggested[parent] = max(sorted(filter(fold, counts)), key=counts.__getitem__, default=None)
+    return suggested
