@@ -16,8 +16,9 @@ from core.parallel import each
 
 LEVEL = 0.05
 # No simulation matches real errors exactly, and with many areas the least mismatch would count as
-# clusters. So a replicate this close to the data's MPC counts as reaching it.
-MPC_MARGIN = 0.05
+# clusters. So a replicate this close to the data's MPC counts as reaching it. Near 1, where
+# MPC has little room left, the margin is a share of that room.
+MPC_MARGIN, SHARE_OF_ROOM = 0.05, 0.15
 CHART_REPLICATES = 9  # even once the answer is clear, the charts need this many for their range
 
 
@@ -55,8 +56,9 @@ class Evidence:
     def exceedances(self) -> tuple[int, int]:
         """How many replicates are as crisp at their own best count, and gain as much at ours."""
         best = self.observed.mpc.argmax()
+        margin = min(MPC_MARGIN, SHARE_OF_ROOM * (1 - self.observed.mpc[best]))
         return (
-            int((self.chance("mpc").max(axis=1) + MPC_MARGIN >= self.observed.mpc[best]).sum()),
+            int((self.chance("mpc").max(axis=1) + margin >= self.observed.mpc[best]).sum()),
             int((self.chance("gain")[:, best] >= self.observed.gain[best]).sum()),
         )
 

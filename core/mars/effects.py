@@ -108,9 +108,11 @@ class Effects:
 
 
 def _intervals(draws: np.ndarray) -> np.ndarray:
-    """(points, 3): the first row, and percentiles of the others, widened to include it."""
-    estimate, low, high = draws[0], *np.full((2, draws.shape[1]), np.nan)
+    """(points, 3): the first row, less and plus the distance within which 90% of the others lie.
+
+    Refits prune harder than the first fit, so their own percentiles would lean towards zero.
+    """
+    estimate, reach = draws[0], np.nan
     if len(draws) > 1:
-        shares = (1 - LEVEL) / 2, (1 + LEVEL) / 2
-        low, high = np.quantile(draws[1:], shares, axis=0, method="weibull")
-    return np.column_stack([estimate, np.minimum(low, estimate), np.maximum(high, estimate)])
+        reach = np.quantile(np.abs(draws[1:] - estimate), LEVEL, axis=0, method="weibull")
+    return np.column_stack([estimate, estimate - reach, estimate + reach])
