@@ -1,32 +1,45 @@
 """From a column of cells to numbers, codes or words."""
 
+from collections.abc import Collection, Sequence
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from core.data.grid import cell_text, trimmed
 from core.data.labels import is_code_header
 from core.data.numbers import means_missing, parse_numbers
 from core.data.reading import Question, listed, quoted
+from core.data.table_options import DECIMAL_MARKS, TableOptions
 
-_MARKS = {".": "point", ",": "comma"}
+_WHOLE = r"[0-9]+(?:[.,]0+)?"
+_ROUNDED = r"\d[.,]\d+[eE]\+?\d+"
 
 
 class Column:
     """One column's cells. All but the last step of reading is done per distinct text."""
 
-    def __init__(self, cells: pd.Series) -> None:
+    def __init__(
+        self, cells: pd.Series, options: TableOptions, stored: Collection[str] = ()
+    ) -> None:
+        """`stored` are the texts that the file held as numbers, and so have one reading."""
         self.name = str(cells.name)
+        self.options = options
         self.rows = cells.index
         self.codes, distinct = pd.factorize(cells)
         self.text = pd.Series(distinct.astype("str"))
         self.missing = means_missing(self.text).to_numpy()
-        self.readings = {mark: parse_numbers(self.text, mark) for mark in _MARKS}
+        self.readings = {mark: parse_numbers(self.text, mark) for mark in DECIMAL_MARKS}
+        self.stored = self.text.isin(stored).to_numpy()
+        self.readings[","][self.stored] = self.readings["."][self.stored]
         self.valid = {mark: ~np.isnan(values) for mark, values in self.readings.items()}
         self.number = self.valid["."] | self.valid[","]
 
     @cached_property
     def is_numeric(self) -> bool:
+        if self.name in (*self.options.text_columns, *self.options.number_columns):
+            return self.name in self.options.number_columns
         counts = np.bincount(self.codes)
         numbers, words = counts[self.number].sum(), counts[~self.number & ~self.missing].sum()
         return bool(numbers and numbers >= words and not self._is_code)
@@ -34,15 +47,23 @@ class Column:
     @cached_property
     def marks(self) -> set[str]:
         """The decimal marks that some value in the column cannot be read without."""
-        both = self.valid["."] & self.valid[","]
-        return {mark for mark in _MARKS if self.is_numeric and (self.valid[mark] & ~both).any()}
+        # The point of a row number such as "1." is no decimal mark.
+        telling = (self.valid["."] ^ self.valid[","]) & ~self.text.str.endswith(".").to_numpy()
+        return {m for m in DECIMAL_MARKS if self.is_numeric and (self.valid[m] & telling).any()}
+
+    @property
+    def strays(self) -> list[tuple[int, str, str]]:
+        """The line, column and text of each word among numbers."""
+        found = np.flatnonzero((~self.number & ~self.missing & self.is_numeric)[self.codes])
+        words = self.text.take(self.codes[found])
+        return [(line, self.name, word) for line, word in zip(self.rows[found], words, strict=True)]
 
     @property
     def _is_code(self) -> bool:
         text = self.text[self.number]
         if text.str.fullmatch(r"\d+").all():
             return is_code_header(self.name) or text.str.fullmatch(r"0\d+|\d{16,}").any()
-        if not text.str.fullmatch(r"[\d.]+").all():
+        if not text.str.fullmatch(rf"(?:[\d.]+|{_WHOLE}|{_ROUNDED})").all():
             return False
         if is_code_header(self.name):
             return True
@@ -78,15 +99,38 @@ class Column:
             "{column} has cells that are not numbers, which were read as missing: {cells}.",
         )
         notes += self._note_missing(self.missing)
-        whole = (values == np.round(values)).all() and np.abs(values).max() < 2**53
-        return pd.Series(values.astype(np.int64) if whole else values), notes
+        notes += self._note(
+            self._lost_thousands(),
+            "{column} holds decimals among large whole numbers, which were read as stored, so "
+            "check that their point was not meant as a thousands mark: {cells}.",
+        )
+        return _narrowed(values), notes
+
+    def _lost_thousands(self) -> np.ndarray:
+        """Typed into a spreadsheet with English settings, 1.033 children become 1.033."""
+        values = self.readings["."]
+        broken = self.stored & (values % 1 > 0)
+        whole = values[self.number & ~broken]
+        fits = len(whole) and broken.any() and 100 <= np.median(whole) < 1000
+        return broken & bool(fits and self.text[broken].str.fullmatch(r"[1-9]\d?\.\d{1,3}").all())
 
     def _words(self) -> tuple[pd.Series, list[str]]:
         missing = means_missing(self.text, among_numbers=False).to_numpy()
-        text = self.text.mask(missing)
-        if text.dropna().str.fullmatch(r"\d+\.0").all():
-            text = text.str.removesuffix(".0")
-        return text.take(self.codes).reset_index(drop=True), self._note_missing(missing)
+        text, notes = self.text.mask(missing), self._note_missing(missing)
+        is_code = is_code_header(self.name) or self.name in self.options.text_columns
+        if text[self.number].str.fullmatch(_WHOLE).all():
+            text = text.mask(self.number, text.str.replace(r"[.,]0{1,2}$", "", regex=True))
+        elif is_code and text.dropna().str.fullmatch(r"\d\d\.\d\d?").all():
+            short = (text.str.len() == 4).to_numpy() & bool(text.str.contains(r"\.0\d").any())
+            text = text.mask(short, text + "0")
+            notes += self._note(
+                short, "{column} has codes that lost their last zero, which was put back: {cells}."
+            )
+        notes += self._note(
+            self.text.str.fullmatch(_ROUNDED).to_numpy() & is_code,
+            "{column} has codes that a spreadsheet rounded; save them again as text: {cells}.",
+        )
+        return text.take(self.codes).reset_index(drop=True), notes
 
     def _decimal_mark(self, table_marks: set[str], decimal: str | None) -> tuple[str, list[str]]:
         """The mark for values like 1.033: from the column, the user, or the other columns."""
@@ -95,7 +139,7 @@ class Column:
             return min(self.marks, default="."), []
         example = int(two_ways.argmax())
         text, row = self.text[example], self.rows[(self.codes == example).argmax()]
-        values = {mark: f"{self.readings[mark][example]:.12g}" for mark in _MARKS}
+        values = {mark: f"{self.readings[mark][example]:.12g}" for mark in DECIMAL_MARKS}
         if decimal is None and len(table_marks) == 1:
             (mark,) = table_marks
             # Beside 878 and 950, 1.033 looks like a count whatever the other columns do.
@@ -108,10 +152,10 @@ class Column:
                 f"{values[',']}; say whether the decimal mark is a point or a comma, or save the "
                 "table without thousands marks.",
                 "decimal",
-                {f"It means {values[m]} (decimal {word})": m for m, word in _MARKS.items()},
+                {f"It means {values[m]} (decimal {word})": m for m, word in DECIMAL_MARKS.items()},
             )
         return decimal, [
-            f"{quoted(self.name)} was read with a decimal {_MARKS[decimal]}, so {quoted(text)} "
+            f"{quoted(self.name)} was read with a decimal {DECIMAL_MARKS[decimal]}, so {quoted(text)} "
             f"means {values[decimal]}."
         ]
 
@@ -125,3 +169,37 @@ class Column:
         positions = np.flatnonzero(flagged[self.codes])
         cells = [f"row {self.rows[i]} ({quoted(self.text[self.codes[i]])})" for i in positions[:10]]
         return [sentence.format(column=quoted(self.name), cells=listed(cells, len(positions)))]
+
+
+class TypedColumn:
+    """Numbers or categories that the file holds as such, which leave nothing to interpret."""
+
+    marks: Collection[str] = ()
+    strays: Sequence[tuple[int, str, str]] = ()
+
+    def __init__(self, values: pd.Series) -> None:
+        self.name, self.values = str(values.name), values.reset_index(drop=True)
+
+    def read(self, table_marks: set[str], decimal: str | None) -> tuple[pd.Series, list[str]]:
+        if not is_numeric_dtype(self.values):
+            return self.values, []
+        numbers = self.values.to_numpy(dtype=float, na_value=np.nan)
+        return _narrowed(np.where(np.isfinite(numbers), numbers, np.nan)), []
+
+
+def typed_column(values: pd.Series, options: TableOptions) -> Column | TypedColumn:
+    """Text and codes are read as in any other file."""
+    numeric = is_numeric_dtype(values) and not is_bool_dtype(values)
+    is_code = is_code_header(str(values.name)) or values.name in options.text_columns
+    if isinstance(values.dtype, pd.CategoricalDtype) or numeric and not is_code:
+        return TypedColumn(values)
+    # A boundary file's attribute may be a list, which cannot be hashed.
+    codes, distinct = pd.factorize(values.astype("str") if values.dtype == object else values)
+    texts = pd.Series([*map(cell_text, distinct), ""], dtype="str")
+    cells = pd.Series(trimmed(texts).take(codes), values.index, name=values.name)
+    return Column(cells, options, texts if numeric else ())
+
+
+def _narrowed(values: np.ndarray) -> pd.Series:
+    whole = (values == np.round(values)).all() and np.abs(values).max() < 2**53
+    return pd.Series(values.astype(np.int64) if whole else values)

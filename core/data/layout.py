@@ -6,15 +6,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from core.data.grid import Grid
+from core.data.grid import Block, Grid
+from core.data.labels import is_code_header
 from core.data.numbers import looks_numeric, means_missing
-from core.data.reading import listed, quoted
+from core.data.reading import SET_ASIDE, listed, quoted
+from core.data.table_options import TableOptions
 from core.errors import InputError
 
 _EDGE = 200  # Rows examined at each end for the header and the footnotes.
-_NO_DATA = "{name} has no rows of data below a header; check that it was saved whole."
+NO_DATA = "{name} has no rows of data below a header; check that it was saved whole."
+NO_VALUES = "The column {column} has no values and was set aside."
 _YEAR = r"(?:19|20)\d\d"
-_TOTAL = r"(?:(?:grand |sub ?-?)?total|jumlah|jml|rata[- ]rata|average)\b.*"
+_TOTAL = r"(?:(?:grand |sub ?-?)?totals?|jumlah|j u m l a h|t o t a l|jml|rata[- ]rata|average)\b.*"
 _FOOTNOTE = r"(?:sources?|sumber|notes?|catatan|keterangan|ket)\b.*|[*#`].*|.*:.*|(?:\S+ ){6}.*"
 
 
@@ -24,6 +27,8 @@ class Layout:
 
     body: pd.DataFrame
     notes: list[str]
+    set_aside: pd.DataFrame
+    stored: dict[str, set[str]]
 
 
 class _Rows:
@@ -64,29 +69,65 @@ class _Rows:
         return words > (self.number & ~year)[:, self.numeric].sum(axis=1)
 
 
-def find_layout(grid: Grid, name: str) -> Layout:
+def find_layout(grid: Grid, name: str, options: TableOptions) -> Layout:
     filled = grid.cells != ""
     cells = grid.cells.loc[filled.any(axis=1), filled.any(axis=0)]
-    if len(cells) < 2:
-        raise InputError(_NO_DATA.format(name=name))
-    header, first = _find_header(_Rows(cells.head(_EDGE)))
-    above = cells.loc[: first - 1].drop(header.index)
-    notes = _set_aside(above, "Text above the data was set aside: {rows}.")
+    if len(cells.loc[options.header_line :]) < 2:
+        raise InputError(NO_DATA.format(name=name))
+    header, first = _choose_header(cells, options)
+    above = _set_aside(cells.loc[: first - 1].drop(header.index), "Above the data")
+    aside = [above.assign(Label="")]
+    notes = _told(above, "Text above the data was set aside: {rows}.")
     body = cells.loc[first:]
-    for find, sentence in (
-        (_footnotes, "Text below the data was set aside: {rows}."),
-        (_totals, "Totals were set aside, since they are not areas: {rows}."),
-        (_valueless, "Rows with nothing but signs for a missing value were set aside: {rows}."),
-        (_column_numbers, "A row that numbers the columns was set aside: {rows}."),
-        (lambda rows: _repeats(rows, header), "Repeats of the header were set aside: {rows}."),
+    for find, why, sentence in (
+        (_footnotes, "Below the data", "Text below the data was set aside: {rows}."),
+        (_totals, "Total", "Totals were set aside, since they are not areas: {rows}."),
+        (
+            _valueless,
+            "No values",
+            "Rows with nothing but signs for a missing value were set aside: {rows}.",
+        ),
+        (
+            _column_numbers,
+            "Column numbers",
+            "A row that numbers the columns was set aside: {rows}.",
+        ),
+        (
+            lambda rows: _repeats(rows, header),
+            "Repeated header",
+            "Repeats of the header were set aside: {rows}.",
+        ),
     ):
-        if len(body) and len(rows := find(body)):
-            notes += _set_aside(body.loc[rows], sentence)
-            body = body.drop(rows)
+        if len(body) and len(lines := find(body)):
+            rows = _set_aside(body.loc[lines], why)
+            aside.append(rows[~rows["Label"].isin(options.keep_rows)])
+            notes += _told(aside[-1], sentence)
+            body = body.drop(aside[-1]["Line"])
     if body.empty:
-        raise InputError(_NO_DATA.format(name=name))
+        raise InputError(NO_DATA.format(name=name))
     notes += _check_lengths(grid.lengths, header, body, name)
-    return _named(body, header, notes)
+    names, remarks = _names(body, header, grid.merged)
+    body, merges = _unmerged(body, names, grid.merged)
+    return Layout(
+        body[list(names)].rename(columns=names),
+        notes + remarks + merges,
+        pd.concat([rows for rows in aside if len(rows)] or aside).sort_values(
+            "Line", ignore_index=True
+        ),
+        {label: grid.stored.get(column, set()) for column, label in names.items()},
+    )
+
+
+def _choose_header(cells: pd.DataFrame, options: TableOptions) -> tuple[pd.DataFrame, int]:
+    """As `_find_header`, which fills in whatever the user has not said."""
+    top = cells.loc[options.header_line :].head(_EDGE)
+    header, first = _find_header(_Rows(top))
+    found = header.index[0] if len(header) else first
+    start = top.index[0] if options.header_line else found
+    if options.header_rows is None and (not options.header_line or len(header) and start == found):
+        return header, first
+    header = top.loc[start:].head(1 if options.header_rows is None else options.header_rows)
+    return header.astype("str"), header.index[-1] + 1 if len(header) else start
 
 
 def _find_header(rows: _Rows) -> tuple[pd.DataFrame, int]:
@@ -109,7 +150,10 @@ def _find_header(rows: _Rows) -> tuple[pd.DataFrame, int]:
     used = rows.filled[~above].any(axis=0)
     # Rows of group names or units matter only where one row leaves columns without a name.
     alone = names[best] >= used.sum()
-    return block.loc[[best]] if alone else block, block.index[-1] + 1
+    # A title is long, and may be centred; a group's name is short.
+    words = block.apply(lambda row: len(" ".join(row).split()), axis=1)
+    title = (names[block.index] == 1) & (words > 3) & (block.index < best)
+    return block.loc[[best]] if alone else block[~title], block.index[-1] + 1
 
 
 def _footnotes(body: pd.DataFrame) -> pd.Index:
@@ -133,8 +177,10 @@ def _totals(body: pd.DataFrame) -> pd.Index:
         words = column.cat.categories
         total = column.isin(words[words.str.fullmatch(_TOTAL, case=False)]).to_numpy()
         among_names = len(words) > len(body) / 2 and total.sum() <= max(1, len(body) / 3)
-        if among_names or total.sum() == 1 and total[-1]:
+        if among_names:
             found |= total
+        elif total[-1] and (column == column.iloc[-1]).sum() == 1:
+            found[-1] = True
     return body.index[found]
 
 
@@ -159,11 +205,17 @@ def _repeats(body: pd.DataFrame, header: pd.DataFrame) -> pd.Index:
     return body.index[np.logical_and.reduce(same)]
 
 
-def _set_aside(rows: pd.DataFrame, sentence: str) -> list[str]:
-    shown = [
-        f"row {number} ({quoted(' '.join(filter(None, row)))})"
-        for number, row in rows.head(10).iterrows()
-    ]
+def _set_aside(rows: pd.DataFrame, why: str) -> pd.DataFrame:
+    described = []
+    for line, cells in zip(rows.index, rows.to_numpy(), strict=True):
+        text = " ".join(filter(None, cells))
+        label = " ".join(cell for cell in cells if any(map(str.isalpha, cell)))
+        described.append((line, why, text, label or text))
+    return pd.DataFrame(described, columns=SET_ASIDE)
+
+
+def _told(rows: pd.DataFrame, sentence: str) -> list[str]:
+    shown = [f"row {row.Line} ({quoted(row.Text)})" for row in rows.head(10).itertuples()]
     return [sentence.format(rows=listed(shown, len(rows)))] if shown else []
 
 
@@ -190,11 +242,56 @@ def _check_lengths(
     ]
 
 
-def _named(body: pd.DataFrame, header: pd.DataFrame, notes: list[str]) -> Layout:
+def _levels(header: pd.DataFrame, merged: list[Block]) -> pd.DataFrame:
+    """A group's name is written once, above the first of its columns, and belongs to them all."""
     levels = header.where(header != "")
+    spans = [b for b in merged if b.top + 1 in header.index and b.left in header.columns]
+    if spans := [block for block in spans if block.right - block.left > 1]:
+        for top, left, _, right in spans:
+            levels.loc[top + 1, left : right - 1] = levels.loc[top + 1, left]
+        return levels
+    groups = pd.Series(0, header.columns)
+    for position in range(len(header) - 1):
+        own, has_lower = levels.iloc[position].copy(), levels.iloc[position + 1 :].notna().any()
+        groups += own.notna().cumsum()
+        levels.iloc[position] = own.groupby(groups).ffill().where(has_lower, own)
+    return levels
+
+
+def _unmerged(
+    body: pd.DataFrame, names: dict[int, str], merged: list[Block]
+) -> tuple[pd.DataFrame, list[str]]:
+    """A name, code or year merged down holds for each row. A count would be counted twice."""
+    body, repeated, single = body.copy(), [], []
+    tall = [
+        b for b in merged if b.bottom - b.top > 1 and b.left in names and b.top + 1 in body.index
+    ]
+    for column in sorted({block.left for block in tall}):
+        blocks = [block for block in tall if block.left == column]
+        values = body.loc[[block.top + 1 for block in blocks], column].astype("str")
+        amounts = looks_numeric(values) & ~values.str.fullmatch(rf"(?:{_YEAR}|0\d+)")
+        if amounts.any() and not is_code_header(names[column]):
+            single.append(names[column])
+            continue
+        repeated.append(names[column])
+        for block, value in zip(blocks, values, strict=True):
+            body.loc[block.top + 1 : block.bottom, column] = value
+    return body, [
+        sentence.format(columns=listed(map(quoted, columns)))
+        for columns, sentence in (
+            (repeated, "Cells merged over several rows were repeated in each row of {columns}."),
+            (single, "Numbers merged over several rows count for the first only in {columns}."),
+        )
+        if columns
+    ]
+
+
+def _names(
+    body: pd.DataFrame, header: pd.DataFrame, merged: list[Block]
+) -> tuple[dict[int, str], list[str]]:
+    """A distinct name for each column that has values."""
+    levels, notes = _levels(header, merged), []
     if len(header) > 1:
-        # A group's name is written once, above the first of its columns.
-        levels.iloc[:-1] = levels.iloc[:-1].ffill(axis=1).where(levels.iloc[-1].notna(), levels)
         notes.append(f"The column names were put together from rows {listed(header.index)}.")
     elif header.empty:
         notes.append("The table has no header row, so its columns were named by their position.")
@@ -203,10 +300,10 @@ def _named(body: pd.DataFrame, header: pd.DataFrame, notes: list[str]) -> Layout
         given = " ".join(levels[column].dropna().unique())
         if not (body[column] != "").any():
             if given:
-                notes.append(f"The column {quoted(given)} has no values and was set aside.")
+                notes.append(NO_VALUES.format(column=quoted(given)))
             continue
         names[column] = given or f"Column {column + 1}"
         while list(names.values()).count(names[column]) > 1:
             names[column] += f" (column {column + 1})"
             notes.append(f"A column whose name was already taken became {quoted(names[column])}.")
-    return Layout(body[list(names)].rename(columns=names), notes)
+    return names, notes

@@ -5,7 +5,10 @@ import pandas as pd
 
 _UNITS = r"(?i)^(?:rp\.?|\$|₹|') ?| ?%$"
 _NO_VALUE = r"|[-–—]+|n/?a|n\.a\.?|#n/a|null|nan"
-_NO_NUMBER = _NO_VALUE + r"|[.…*?]+|none|missing|n\.?d\.?|no data|tad|tidak ada data|kosong"
+_ERRORS = r"|#(?:div/0|value|ref|num|null)!|#name\?"
+_NO_NUMBER = (
+    _NO_VALUE + _ERRORS + r"|[.…*?]+|none|missing|n\.?d\.?|no data|tad|tidak ada data|kosong"
+)
 
 
 def _pattern(decimal: str) -> str:

@@ -161,6 +161,7 @@ def _file_controls(controls: _Controls, options: tuple[str, ...]) -> None:
             format_func=SEPARATORS.__getitem__,
             **detect | controls.bound("separator"),
         )
+    if "encoding" in options:
         right.selectbox(
             "Encoding",
             list(filter(None, dict.fromkeys([*_ENCODINGS, controls.attempt.options.encoding]))),

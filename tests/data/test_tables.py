@@ -1,15 +1,18 @@
 import csv
 import io
+import json
+from dataclasses import asdict
 
+import geopandas as gpd
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.data import reading
-from core.data.reading import Question
-from core.data.tables import TableOptions, read_table
+from core.data import grid, reading
+from core.data.reading import Question, Reading
+from core.data.tables import TableOptions, attribute_table, read_table
 from core.errors import InputError
 
 CLEAN = "area,stunting,wasting\nWolio,21.5,4.25\nMuna,13.1,3.5\nBima,9.75,2\n"
@@ -161,7 +164,9 @@ def test_counts_are_not_made_decimals_on_the_word_of_another_column():
         ("", "is empty"),
         ("\n\n", "is empty"),
         ("area,stunting\n", "no rows"),
-        ("PK\x03\x04 a workbook", "not a text table"),
+        ("PK\x03\x04 a workbook", "damaged"),
+        ("%PDF-1.4", "not a table"),
+        ("<html><table><tr><td>1", "web page"),
         (CLEAN.replace("13.1", "13,1"), "Row 3 .* 4 cells where 3"),
         (CLEAN.replace("Muna", '"Muna'), "quotation mark"),
         ("," * 3000 + "\n1\n", "beyond the limit"),
@@ -212,3 +217,99 @@ def test_clean_real_files_read_as_pandas_reads_them(real_data):
     for path in paths:
         expected = pd.read_csv(path, dtype={"ID": "str"}).dropna(axis=1, how="all")
         pd.testing.assert_frame_equal(read_table(path).data, expected)
+
+
+def test_a_total_under_a_general_name_is_pointed_out_in_a_real_file(real_data):
+    result = read_table(real_data / "messy/belitung_timur_status_gizi_no_header.csv")
+    assert "Row 8 (“Kabupaten”)" in result.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("last", "pointed_out"),
+    [
+        ("Sultra,44.35,9.75", True),
+        ("Provinsi Sultra,14,3", True),
+        (",14,3", True),
+        ("Buton,14,3", False),
+    ],
+)
+def test_a_total_that_is_not_called_one_is_kept_and_pointed_out(last, pointed_out):
+    result = read(CLEAN + last)
+    assert len(result.data) == 4
+    assert any("Row 5" in note and "total" in note for note in result.notes) == pointed_out
+
+
+@pytest.mark.parametrize(
+    ("cells", "codes"),
+    [
+        (["3201190.0", "3201200"], ["3201190", "3201200"]),
+        (["3201190,00", "3201200,00"], ["3201190", "3201200"]),
+        (["74.09", "74.1"], ["74.09", "74.10"]),
+        (['="0101"', '="0102"'], ["0101", "0102"]),
+    ],
+)
+def test_codes_that_passed_through_a_spreadsheet_are_restored(cells, codes):
+    assert column(*cells, header="kode")[0] == codes
+
+
+def test_rounded_codes_are_pointed_out():
+    assert "rounded" in column("3,20119E+09", "3,2012E+09", header="kode")[1]
+
+
+def test_what_was_left_out_is_listed_by_line():
+    result = read("Title\n\n" + CLEAN.replace("3.5", "belum") + "Total,1,2\n")
+    assert result.set_aside[["Line", "Why", "Text"]].to_numpy().tolist() == [
+        [1, "Above the data", "Title"],
+        [7, "Total", "Total 1 2"],
+    ]
+    assert result.strays.to_numpy().tolist() == [[5, "wasting", "belum"]]
+    assert result.lines.tolist() == [4, 5, 6]
+
+
+def test_a_kept_row_is_known_by_its_label_in_another_file():
+    labels = tuple(read(CLEAN + "Total Jaya,1,2\n").set_aside["Label"])
+    later = read(CLEAN.replace("Muna", "Total Jaya") + "Total,5,6\n", keep_rows=labels)
+    assert later.data["area"].tolist() == ["Wolio", "Total Jaya", "Bima"]
+
+
+def test_the_header_can_be_corrected():
+    assert len(read(CLEAN, header_rows=0).data) == 4
+    assert list(read("area,1,2\nA,3,4\nB,5,6\n", header_rows=1).data) == ["area", "1", "2"]
+    assert read("a,b,c\nx,1,2\n" + CLEAN, header_line=3).data.to_dict("list") == EXPECTED
+    with pytest.raises(InputError, match="no rows"):
+        read(CLEAN, header_line=9)
+
+
+def test_a_group_ends_where_the_group_above_it_does():
+    text = "area,Stunting,,Weighed,\n,Boys,,,\n,n,%,n,%\nA,1,2.5,3,4.5\nB,5,6.5,7,8.5\n"
+    assert list(read(text, header_rows=3).data)[2:] == ["Stunting Boys %", "Weighed n", "Weighed %"]
+
+
+def test_types_separator_and_encoding_can_be_corrected():
+    assert column("12", "13", text_columns=("value",))[0] == ["12", "13"]
+    assert column("007", "12", number_columns=("value",))[0] == [7, 12]
+    assert list(read("a;b,c\nx;1,2\ny;3,4\n", separator=",").data) == ["a;b", "c"]
+    content = io.BytesIO(CLEAN.replace("Muna", "Ош").encode("cp1251"))
+    assert read_table(content, TableOptions(encoding="Windows-1251")).data["area"][1] == "Ош"
+    with pytest.raises(InputError, match="not a known encoding"):
+        TableOptions(encoding="zip")
+
+
+def test_options_survive_json():
+    options = TableOptions(sheet="2024", header_rows=2, text_columns=("kode",))
+    assert {TableOptions(**json.loads(json.dumps(asdict(options))))} == {options}
+
+
+def test_too_many_rows_are_refused(monkeypatch):
+    monkeypatch.setattr(grid, "MAX_ROWS", 3)
+    assert len(read(CLEAN).data) == 3
+    with pytest.raises(InputError, match="limit of 3 rows"):
+        read(CLEAN + "Buton,1,2\n")
+
+
+def test_a_boundary_files_attributes_are_a_table():
+    given = {"kode": [7401.0, 7402.0], "rate": ["1,5", "-"], "n": ["1.033", "878"], "x": [None] * 2}
+    layer = gpd.GeoDataFrame(given, geometry=gpd.points_from_xy([0, 1], [0, 1]))
+    expected = {"kode": ["7401", "7402"], "rate": [1.5, np.nan], "n": ["1.033", "878"]}
+    data = attribute_table(Reading(layer, (), "areas.gpkg")).data
+    pd.testing.assert_frame_equal(data, pd.DataFrame(expected))
