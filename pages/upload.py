@@ -1,144 +1,158 @@
-"""Upload: the table and boundaries, the role of each column, the join, and what to check."""
+"""Upload: the table and boundaries, their preparation, the columns' roles, the join, and checks."""
 
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
-from core.data.checks import data_problems
-from core.data.dataset import Dataset, attributes
-from core.data.matching import Join
+from core.analysis.data_tables import quality_table
+from core.data.dataset import Dataset
+from core.data.draft import Draft
 from core.data.reading import quoted
 from core.data.sample import sample_files
+from core.data.step_hints import hints
+from core.data.tables import attribute_table
 from core.figures.layers import Layer
+from pages.shared.boundary_input import boundary_input
+from pages.shared.match_controls import match_controls
+from pages.shared.role_choices import role_choices
+from pages.shared.session import workspace
 from pages.shared.shell import link_to, start_page, use_sample
-from pages.shared.upload_state import UploadState, upload_state
-from pages.shared.upload_widgets import boundaries_uploader, role_choices, table_uploader
-from pages.shared.widgets import download, escape, show_map, show_table
+from pages.shared.step_forms import step_forms
+from pages.shared.table_input import table_input
+from pages.shared.upload_state import upload_state
+from pages.shared.widgets import download, escape, show_map, show_table, show_text_table
 
 PREVIEW_ROWS = 1000
 IN_MODEL, LEFT_OUT = "Matched", "Matched, with missing values"
 JOIN_COLOURS = {IN_MODEL: "#56B4E9", LEFT_OUT: "#E69F00"}
 
 
-def show_answer(state: UploadState, notes: list[str]) -> None:
-    dataset = state.in_use
-    if state.obstacle is not None:
-        st.warning(escape(state.obstacle), icon=":material/edit:")
-        if dataset is not None:
-            st.caption(
-                f"Until then, the other pages keep using {escape(dataset.source)} as it was."
-            )
-        return
+def show_answer(problems: int) -> None:
     if dataset is None:
-        st.info("Add a table of areas to begin, and boundaries for maps.", icon=":material/info:")
+        if draft.table is None:
+            st.info(
+                "Add a table of areas to begin, and boundaries for maps.", icon=":material/info:"
+            )
+            return
+        st.warning(escape(state.obstacle), icon=":material/edit:")
+        if earlier := workspace().dataset:
+            st.caption(
+                f"Until then, the other pages keep using {escape(earlier.source)} as it was."
+            )
         return
     rows, placed = len(dataset.table), int((dataset.polygon >= 0).sum())
     responses = escape(", ".join(map(quoted, dataset.roles.responses)))
     sentences = [
         f"**{dataset.complete.sum():,} of {rows:,} areas are ready to model {responses}.**"
     ]
-    if estimable := int(dataset.estimable.sum()):
+    if not dataset.roles.predictors:
+        sentences = [f"**{responses} can be mapped, but a model needs a predictor.**"]
+    elif estimable := int(dataset.estimable.sum()):
         sentences.append(f"Another {estimable:,} will get an estimate for a missing response.")
     if weight := dataset.roles.weight:
         sentences.append(f"Areas are weighted by {escape(quoted(weight))}.")
-    if state.draft.boundaries is None:
+    if draft.boundaries is None:
         sentences.append("Add boundaries to see them on a map.")
     elif placed == 0:
         sentences.append("No row matches a polygon; choose the two keys below to get maps.")
     else:
         sentences.append(f"{placed:,} of {rows:,} are on the map.")
-    if notes:
-        sentences.append("Read the notes under “What to check” before you go on.")
-    if state.draft.boundaries and placed <= rows / 2:
-        st.warning(" ".join(sentences), icon=":material/warning:")
+    advice = hints(dataset.table, dataset.roles.responses)
+    if problems:
+        sentences.append("Read “What to check” before you go on.")
+    if advice or draft.boundaries and placed <= rows / 2:
+        st.warning(" ".join([*map(escape, advice), *sentences]), icon=":material/warning:")
     else:
         st.success(" ".join(sentences), icon=":material/check_circle:")
     link_to("explore", "Next: explore the data")
 
 
+def show_files() -> None:
+    left, right = st.columns(2, border=True)
+    with left:
+        table_input(
+            "area-table",
+            "Table of areas",
+            "CSV, Excel, OpenDocument, SPSS or Stata, as you have it.",
+            draft.table,
+            lambda table: state.adopt(state.draft.with_table(table)),
+        )
+    with right:
+        boundary_input(draft.boundaries, lambda new: state.adopt(state.draft.with_boundaries(new)))
+        if own := draft.boundaries:
+            use = partial(state.attempt, lambda now: now.with_table(attribute_table(own)))
+            st.button("Use its own columns as the table", type="tertiary", on_click=use)
+    if state.refusal and draft.table is None:
+        st.error(escape(state.refusal))
+
+
 def show_listing(title: str, explanation: str, listing: pd.DataFrame) -> None:
     if len(listing):
-        with st.expander(f"{title} ({len(listing):,})", expanded=len(listing) <= 10):
+        with st.expander(f"{title} ({len(listing):,})"):
             st.caption(explanation)
             show_table(listing)
 
 
-def show_join(dataset: Dataset, joined: Join) -> None:
-    st.subheader("The join", anchor=False)
-    if dataset.boundaries is not None:
-        status = pd.Series(dataset.complete).map({True: IN_MODEL, False: LEFT_OUT})
-        colours = {label: c for label, c in JOIN_COLOURS.items() if (status == label).any()}
-        hover = dataset.table[list(dataset.roles.responses)]
-        show_map(dataset, Layer.of_categories("Areas", status, colours, hover=hover), height=480)
-    names = dataset.names.to_frame()
+def show_left_out(dataset: Dataset) -> None:
+    estimable = dataset.estimable[~dataset.complete]
     show_listing(
-        "Rows without a polygon",
-        "They stay in the model and in every table, but are not drawn.",
-        names.join(joined.unmatched_rows, how="inner"),
+        "Rows that will get an estimate",
+        "They have every predictor but lack a response. The models are fitted without them, and "
+        "their estimates are marked as estimates.",
+        dataset.left_out[estimable],
     )
     show_listing(
-        "Polygons without a row", "They are drawn as “No data”.", joined.unmatched_polygons
+        "Rows left out for missing values",
+        "The model needs every response and predictor, and a weight above zero if one is chosen. "
+        "Remove a predictor or the weight to keep its rows.",
+        dataset.left_out[~estimable],
     )
-    show_listing(
-        "Matched under another name",
-        "The keys agree and the names do not. Check that each pair is one place.",
-        names.join(joined.renamed, how="inner"),
-    )
+
+
+def show_join_map(dataset: Dataset) -> None:
+    status = pd.Series(dataset.complete).map({True: IN_MODEL, False: LEFT_OUT})
+    colours = {label: c for label, c in JOIN_COLOURS.items() if (status == label).any()}
+    hover = dataset.table[list(dataset.roles.responses)]
+    show_map(dataset, Layer.of_categories("Areas", status, colours, hover=hover), height=480)
 
 
 start_page("upload", "Bring in a table of areas and their boundaries, and say what each column is.")
 state = upload_state()
 draft = state.draft
-dataset = None if state.obstacle else state.in_use
-notes = draft.notes() + (data_problems(dataset) if dataset else [])
+dataset = None if state.obstacle else workspace().dataset
+problems = quality_table(dataset).frame if dataset else pd.DataFrame({"Note": draft.notes()})
 with st.container():
-    show_answer(state, notes)
-
-left, right = st.columns(2, border=True)
-with left:
-    table_uploader(state)
-with right:
-    boundaries_uploader(state)
+    show_answer(len(problems))
+show_files()
 
 if draft.table:
+    st.subheader("Prepare the table", anchor=False)
+    step_forms(state)
+    with st.expander(f"The table now: {len(draft.data):,} rows, {draft.data.shape[1]:,} columns"):
+        show_table(draft.data.head(PREVIEW_ROWS), number_format="plain")
+        if len(draft.data) > PREVIEW_ROWS:
+            st.caption(f"These are the first {PREVIEW_ROWS:,} rows.")
     st.subheader("Columns", anchor=False)
     role_choices(state)
 
-if notes or dataset and len(dataset.left_out):
+if len(problems):
     st.subheader("What to check", anchor=False)
-    if notes:
-        st.markdown("\n".join(f"- {escape(note)}" for note in notes))
+    show_text_table(problems)
     if dataset:
-        estimable = dataset.estimable[~dataset.complete]
-        show_listing(
-            "Rows that will get an estimate",
-            "They have every predictor but lack a response. The models are fitted without them, "
-            "and their estimates are marked as estimates.",
-            dataset.left_out[estimable],
-        )
-        show_listing(
-            "Rows left out for missing values",
-            "The model needs every response and predictor, and a weight above zero if one is "
-            "chosen. Remove a predictor or the weight to keep its rows.",
-            dataset.left_out[~estimable],
-        )
+        show_left_out(dataset)
 
-if dataset and draft.joined:
-    show_join(dataset, draft.joined)
-
-if draft.table or draft.boundaries:
-    st.subheader("What was read", anchor=False)
-    previews = {
-        "Table": draft.table and draft.table.data,
-        "Boundaries": draft.boundaries and attributes(draft.boundaries.data),
-    }
-    for title, frame in previews.items():
-        if isinstance(frame, pd.DataFrame):
-            with st.expander(title):
-                show_table(frame.head(PREVIEW_ROWS), number_format="plain")
-                if len(frame) > PREVIEW_ROWS:
-                    st.caption(f"These are the first {PREVIEW_ROWS:,} of {len(frame):,} rows.")
+if draft.table and draft.boundaries:
+    st.subheader("The join", anchor=False)
+    match_controls(
+        draft.data,
+        draft.boundaries.data,
+        draft.plan,
+        draft.joined,
+        lambda plan: state.attempt(partial(Draft.with_plan, plan=plan)),
+    )
+    if dataset and dataset.boundaries is not None:
+        show_join_map(dataset)
 
 st.subheader("Templates", anchor=False)
 st.caption("The files of a fictional province show the layout. Their values are synthetic.")

@@ -44,6 +44,8 @@ def tuner_for(dataset: Dataset, settings: Settings, monitor: Monitor) -> Tuner:
 
 def fit_areas(dataset: Dataset, settings: Settings, monitor: Monitor = SILENT) -> AreaFit:
     """As much as the data can carry: clusters, one model for all areas, or a reason for neither."""
+    if not dataset.roles.predictors:
+        return AreaFit([], refusal="No predictor is chosen, so there are maps but no models.")
     if (rows := int(dataset.complete.sum())) < MIN_ROWS:
         return AreaFit(
             [],

@@ -5,13 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from core.analysis import describe, findings
+from core.analysis import findings
 from core.analysis.areas import AreaAnalysis, Group
 from core.analysis.geography_tables import geography_tables
 from core.analysis.settings import BY_MODELS
 from core.analysis.table import Table, area_columns, weight_note
 from core.clustering.partition import Clustering
-from core.data.dataset import Dataset, attributes
 from core.mars.backward import gcv
 from core.mars.basis import Equation
 from core.mars.inputs import effective_rows
@@ -226,27 +225,6 @@ def membership_table(analysis: AreaAnalysis) -> Table:
     frame["On the map"] = analysis.dataset.polygon >= 0
     note = "An area's memberships sum to 1. An area with missing values has none."
     return Table("memberships", "Membership of each area", frame, note)
-
-
-def data_tables(dataset: Dataset) -> list[Table]:
-    correlations = describe.correlation_table(dataset).reset_index(allow_duplicates=True)
-    left_out = area_columns(dataset).join(dataset.left_out.drop(columns="Area"), how="inner")
-    tables = [
-        Table(
-            "descriptive_statistics", "Descriptive statistics", describe.descriptive_table(dataset)
-        ),
-        Table("correlations", "Correlations", correlations),
-        Table("vif", "Variance inflation factors", describe.vif_table(dataset)),
-        Table("left_out", "Areas left out for missing values", left_out),
-    ]
-    if dataset.boundaries is not None:
-        empty = attributes(dataset.boundaries).drop(dataset.polygon[dataset.polygon >= 0])
-        unplaced = area_columns(dataset)[dataset.polygon < 0]
-        tables += [
-            Table("rows_without_boundary", "Rows without a boundary", unplaced),
-            Table("boundaries_without_row", "Boundaries without a row", empty),
-        ]
-    return [table for table in tables if len(table.frame)]
 
 
 def model_tables(analysis: AreaAnalysis) -> list[Table]:

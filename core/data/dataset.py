@@ -46,11 +46,12 @@ class Dataset:
 
     Attributes
     ----------
-    table : every row that was read, with a RangeIndex.
+    table : every row after the preparation steps, with a RangeIndex.
     boundaries : polygons in EPSG:4326 with a RangeIndex, or None.
     polygon : (rows,) position of each row's polygon in `boundaries`, or -1. No two rows share one.
     source : the name of the table's file.
     synthetic : whether the data are invented, and must be labelled so wherever they show.
+    steps, notes : a sentence for each preparation step, and for all that reading and joining did.
     """
 
     table: pd.DataFrame
@@ -59,6 +60,8 @@ class Dataset:
     polygon: np.ndarray
     source: str
     synthetic: bool = False
+    steps: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
     @cached_property
     def names(self) -> pd.Series:

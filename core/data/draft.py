@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from core.data import sample
+from core.data.boundaries import read_boundaries
 from core.data.categories import categories, category_columns, respellings
 from core.data.dataset import Dataset, Roles
-from core.data.matching import Join, KeyPair, join, propose_keys
+from core.data.matching import Join, MatchPlan, join, propose_plan
 from core.data.reading import Reading
 from core.data.roles import check_roles, propose_roles
+from core.data.steps import AddColumn, CorrectCell, Prepared, Step, prepare, row_keys
 from core.data.suitability import numeric_columns
+from core.data.tables import read_table
 from core.errors import InputError
 
 if TYPE_CHECKING:
@@ -24,125 +27,178 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Draft:
-    """Every change returns a new draft, so one that is refused leaves the old one whole.
-
-    The table's key is `roles.key`; `boundary_key` is the column that it is compared with.
-    """
+    """Every change returns a new draft, so one that is refused leaves the old one whole."""
 
     table: Reading[pd.DataFrame] | None = None
-    boundaries: Reading[GeoDataFrame] | None = None
+    steps: tuple[Step, ...] = ()
+    prepared: Prepared | None = None  # the table after the steps
     roles: Roles = Roles(None, None, (), ())
-    boundary_key: str | None = None
+    roles_chosen: bool = False  # until they are, each step brings a new guess
+    boundaries: Reading[GeoDataFrame] | None = None
+    plan: MatchPlan | None = None
     joined: Join | None = None
     synthetic: bool = False
+    dropped: tuple[str, ...] = ()  # steps that a new table could not take over
 
     @classmethod
-    def of_dataset(cls, dataset: Dataset) -> Draft:
-        """Reopen a dataset that was made elsewhere, such as the sample, for editing."""
-        table = Reading(dataset.table, (), dataset.source)
-        draft = cls(table, roles=dataset.roles, synthetic=dataset.synthetic)
-        if dataset.boundaries is None:
-            return draft
-        source = sample.BOUNDARIES.name if dataset.synthetic else dataset.source
-        boundaries = Reading(dataset.boundaries, (), source)
-        return replace(draft, boundaries=boundaries).with_key(dataset.roles.key)
+    def of_sample(cls) -> Draft:
+        draft = cls().with_table(read_table(sample.TABLE))
+        return draft.with_boundaries(read_boundaries(sample.BOUNDARIES))
+
+    @property
+    def data(self) -> pd.DataFrame:
+        if self.prepared is None:
+            raise InputError("Add a table with one row for each area.")
+        return self.prepared.table
+
+    @property
+    def row_columns(self) -> tuple[str, ...]:
+        """Those by which a step names a row."""
+        return tuple(dict.fromkeys(filter(None, (self.roles.name, self.roles.key))))
 
     def with_table(self, table: Reading[pd.DataFrame]) -> Draft:
-        """A corrected file keeps the choices made for the last; any other gets a first guess."""
-        numbers = numeric_columns(table.data)
-        if not numbers or len(numbers) == 1 and not category_columns(table.data):
+        """A table of the same form keeps the choices made for the last; any other gets a guess."""
+        if not numeric_columns(table.data):
             raise InputError(
-                f"{table.source} needs at least two columns of numbers, a response and a "
-                "predictor, or else one beside a column of categories; check that it is the right "
-                "file."
+                f"{table.source} has no column of numbers; check that it is the right file."
             )
-        draft = replace(self, table=table, synthetic=sample.is_sample(table.data))
-        same_columns = self.table and _kinds(self.table.data) == _kinds(table.data)
-        if same_columns and self.synthetic == draft.synthetic:
-            return draft._rejoined()
+        synthetic, reasons = sample.is_sample(table.data), []
+        if self.table and self.synthetic == synthetic and set(self.table.data) == set(table.data):
+            try:
+                return self.repeated_on(table)
+            except InputError as error:
+                reasons = [str(error)]
         boundaries = self.boundaries
-        if boundaries and boundaries.source == sample.BOUNDARIES.name and not draft.synthetic:
+        if boundaries and boundaries.source.startswith(sample.TABLE.stem) and not synthetic:
             boundaries = None  # The user's own areas are not on the sample's map.
-        propose = sample.sample_roles if draft.synthetic else propose_roles
-        return replace(draft, roles=propose(table.data)).with_boundaries(boundaries)
+        dropped = ("The steps for the last table do not fit this one, so they were not applied.",)
+        draft = Draft(
+            table, synthetic=synthetic, dropped=(*dropped, *reasons) if self.steps else ()
+        )
+        return draft.with_steps(()).with_boundaries(boundaries)
+
+    def repeated_on(self, table: Reading[pd.DataFrame]) -> Draft:
+        """The same steps, roles and matches on another table, or an `InputError` that says why not.
+
+        A corrected cell was corrected in the old table, so it is kept only if that one is the same.
+        """
+        same = self.table is not None and self.table.data.equals(table.data)
+        sentences = self.prepared.sentences if self.prepared else ()
+        corrections = {
+            k for k, s in enumerate(self.steps) if isinstance(s, CorrectCell) and not same
+        }
+        steps = tuple(step for k, step in enumerate(self.steps) if k not in corrections)
+        dropped = tuple(f"Not repeated on this table: {sentences[k]}" for k in sorted(corrections))
+        draft = replace(
+            self,
+            table=table,
+            steps=steps,
+            prepared=prepare(table.data, steps),
+            synthetic=sample.is_sample(table.data),
+            dropped=dropped,
+        )
+        if self.roles.responses:
+            check_roles(draft.data, self.roles)
+        return draft.with_plan(self.plan)
+
+    def with_steps(self, steps: tuple[Step, ...]) -> Draft:
+        if self.table is None:
+            raise InputError("Add a table with one row for each area.")
+        draft = replace(self, steps=steps, prepared=prepare(self.table.data, steps))
+        data = draft.data
+        roles = (sample.sample_roles if self.synthetic else propose_roles)(data)
+        if self.roles_chosen and (kept := _still_there(self.roles, data, roles)).responses:
+            roles = kept
+        draft = replace(draft, roles=roles)
+        if self.plan and set(self.plan.table_columns) <= set(data):
+            return draft.with_plan(self.plan)
+        return draft.with_boundaries(self.boundaries)
+
+    def with_step(self, step: Step) -> Draft:
+        return self.with_steps((*self.steps, step))
+
+    def without_step(self, position: int) -> Draft:
+        try:
+            return self.with_steps(self.steps[:position] + self.steps[position + 1 :])
+        except InputError as error:
+            raise InputError(
+                f"A later step depends on this one, so undo that first. {error}"
+            ) from None
 
     def with_column(self, name: str, values: np.ndarray) -> Draft:
         """Add a column of numbers to the table, or renew it. No role changes."""
-        if self.table is None:
-            raise InputError("Add a table with one row for each area.")
-        data = self.table.data.assign(**{name: values})
-        return replace(self, table=replace(self.table, data=data))
+        keys = row_keys(self.data, self.row_columns)
+        step = AddColumn(name, self.row_columns, dict(zip(keys, values.tolist(), strict=True)))
+        return replace(self, roles_chosen=True).with_step(step)
 
     def with_boundaries(self, boundaries: Reading[GeoDataFrame] | None) -> Draft:
-        draft = replace(self, boundaries=boundaries, boundary_key=None, joined=None)
-        if self.table and boundaries:
-            table = self.table.data.drop(columns=list(self.roles.responses))
-            if keys := propose_keys(table, boundaries.data, self.roles.name):
-                return draft._with_keys(keys.table, keys.boundaries)
-        return draft
+        plan = None
+        if self.prepared and boundaries:
+            table = self.data.drop(columns=list(self.roles.responses))
+            plan = propose_plan(table, boundaries.data, self.roles.name)
+        return replace(self, boundaries=boundaries).with_plan(plan)
 
-    def with_key(self, key: str | None) -> Draft:
-        """Choose the table's key, and with it the column of the boundaries that suits it best."""
-        keys = None
-        if self.table and self.boundaries and key:
-            keys = propose_keys(self.table.data[[key]], self.boundaries.data)
-        return self._with_keys(key, keys.boundaries if keys else self.boundary_key)
+    def with_plan(self, plan: MatchPlan | None) -> Draft:
+        """The table's side of the match is also its key."""
+        if plan is None or self.boundaries is None:
+            return replace(self, plan=None, joined=None)
+        joined = join(self.data, self.boundaries.data, plan)
+        roles = _distinct(replace(self.roles, key=plan.table_key))
+        return replace(self, plan=plan, joined=joined, roles=roles)
 
-    def with_boundary_key(self, column: str | None) -> Draft:
-        return self._with_keys(self.roles.key, column)
-
-    def with_name(self, name: str | None) -> Draft:
-        return replace(self, roles=replace(self.roles, name=name))._rejoined()
-
-    def with_responses(self, responses: list[str]) -> Draft:
-        draft = replace(self, roles=replace(self.roles, responses=tuple(responses)))
-        return draft.with_weight(self.roles.weight)
-
-    def with_weight(self, weight: str | None) -> Draft:
-        weight = None if weight in (self.roles.key, *self.roles.responses) else weight
-        draft = replace(self, roles=replace(self.roles, weight=weight))
-        return draft.with_predictors(list(self.roles.predictors))
-
-    def with_predictors(self, predictors: list[str]) -> Draft:
-        taken = (self.roles.key, self.roles.weight, *self.roles.responses)
-        free = (column for column in predictors if column not in taken)
-        return replace(self, roles=replace(self.roles, predictors=tuple(free)))
+    def with_roles(self, **changes: Any) -> Draft:
+        """Change fields of `Roles`. A column that gains one role loses any lesser one."""
+        return replace(self, roles=_distinct(replace(self.roles, **changes)), roles_chosen=True)
 
     def notes(self) -> list[str]:
         """All that was set aside, repaired or assumed on the way to the dataset."""
         parts = (self.table, self.boundaries, self.joined)
-        notes = [note for part in parts if part for note in part.notes]
+        notes = [*self.dropped, *(note for part in parts if part for note in part.notes)]
         return notes + [note for column in self._text_predictors() for note in respellings(column)]
 
     def dataset(self) -> Dataset:
-        """Raises `InputError` while there is no table or its roles cannot be used."""
-        if self.table is None:
-            raise InputError("Add a table with one row for each area.")
-        table = self.table.data.copy(deep=False)
+        """Raises `InputError` while there is no table, or its roles or its match cannot be used."""
+        table = self.data.copy(deep=False)
+        assert self.table is not None and self.prepared is not None
         for column in self._text_predictors():
             table[column.name] = categories(column)
         check_roles(table, self.roles)
         boundaries, polygon = None, np.full(len(table), -1)
+        if self.joined and self.joined.conflict:
+            raise InputError(self.joined.conflict)
         if self.joined and (self.joined.polygon >= 0).any():
             boundaries, polygon = self.joined.boundaries, self.joined.polygon
-        return Dataset(table, self.roles, boundaries, polygon, self.table.source, self.synthetic)
+        return Dataset(
+            table,
+            self.roles,
+            boundaries,
+            polygon,
+            self.table.source,
+            self.synthetic,
+            self.prepared.sentences,
+            tuple(self.notes()),
+        )
 
     def _text_predictors(self) -> list[pd.Series]:
-        columns = self.table.data.items() if self.table else ()
+        columns = self.data.items() if self.prepared else ()
         chosen = (column for name, column in columns if name in self.roles.predictors)
         return [column for column in chosen if not is_numeric_dtype(column)]
 
-    def _with_keys(self, key: str | None, boundary_key: str | None) -> Draft:
-        draft = replace(self, roles=replace(self.roles, key=key), boundary_key=boundary_key)
-        return draft.with_responses([c for c in self.roles.responses if c != key])._rejoined()
 
-    def _rejoined(self) -> Draft:
-        if not (self.table and self.boundaries and self.roles.key and self.boundary_key):
-            return replace(self, joined=None)
-        keys = KeyPair(self.roles.key, self.boundary_key)
-        joined = join(self.table.data, self.boundaries.data, keys, self.roles.name)
-        return replace(self, joined=joined)
+def _distinct(roles: Roles) -> Roles:
+    responses = tuple(column for column in roles.responses if column != roles.key)
+    weight = None if roles.weight in (roles.key, *responses) else roles.weight
+    predictors = tuple(c for c in roles.predictors if c not in (roles.key, weight, *responses))
+    return Roles(roles.key, roles.name, responses, predictors, weight)
 
 
-def _kinds(table: pd.DataFrame) -> tuple[set[str], set[str]]:
-    return set(table.columns), set(numeric_columns(table))
+def _still_there(roles: Roles, table: pd.DataFrame, guess: Roles) -> Roles:
+    numbers = numeric_columns(table)
+    usable = {*numbers, *category_columns(table)}
+    return Roles(
+        roles.key if roles.key in table else guess.key,
+        roles.name if roles.name in table else guess.name,
+        tuple(column for column in roles.responses if column in numbers),
+        tuple(column for column in roles.predictors if column in usable),
+        roles.weight if roles.weight in numbers else None,
+    )

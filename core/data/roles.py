@@ -6,6 +6,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from core.data.categories import RARE, categories, category_columns
+from core.data.counts import count_columns
 from core.data.dataset import MAX_RESPONSES, Roles, most_categories
 from core.data.labels import is_code_header, name_column, row_labels
 from core.data.reading import listed, quoted
@@ -58,8 +59,14 @@ def _is_trait(column: pd.Series) -> bool:
 def _propose_responses(table: pd.DataFrame, measures: list[str]) -> tuple[str, ...]:
     """Stunting and wasting, as rates if there is a choice; or y1, y2; or else the first measure."""
 
-    def drawbacks(column: str) -> tuple[bool, bool]:
-        return table[column].max() > 100, bool(_SECOND_BEST.search(words_of(column)))
+    counts = count_columns(table)
+
+    def drawbacks(column: str) -> tuple[bool, bool, bool]:
+        return (
+            column in counts,
+            table[column].max() > 100,
+            bool(_SECOND_BEST.search(words_of(column))),
+        )
 
     named = [[c for c in measures if outcome.search(words_of(c))] for outcome in OUTCOMES]
     chosen = [min(columns, key=drawbacks) for columns in named if columns]
@@ -74,8 +81,6 @@ def check_roles(table: pd.DataFrame, roles: Roles) -> None:
         raise InputError(f"The table has no column {listed(map(quoted, absent))}; choose another.")
     if not 1 <= len(roles.responses) <= MAX_RESPONSES:
         raise InputError(f"Choose from 1 to {MAX_RESPONSES} responses, such as stunting.")
-    if not roles.predictors:
-        raise InputError("Choose at least one predictor, such as the coverage of immunisation.")
     for column in model:
         if model.count(column) > 1 or column == roles.key:
             raise InputError(f"{quoted(column)} has two roles; remove it from one of them.")

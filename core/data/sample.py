@@ -4,23 +4,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from core.data.boundaries import read_boundaries
-from core.data.dataset import Dataset, Roles
-from core.data.matching import KeyPair, join
+from core.data.dataset import Roles
 from core.data.roles import propose_roles
 from core.data.tables import read_table
 from core.locations import ASSETS
 
 TABLE = ASSETS / "sample" / "synthetic_province.csv"
 BOUNDARIES = ASSETS / "sample" / "synthetic_province_boundaries.zip"
-KEYS = KeyPair("Code", "Code")
-
-
-def load_sample() -> Dataset:
-    table = read_table(TABLE).data
-    roles = sample_roles(table)
-    joined = join(table, read_boundaries(BOUNDARIES).data, KEYS, roles.name)
-    return Dataset(table, roles, joined.boundaries, joined.polygon, TABLE.name, synthetic=True)
 
 
 def sample_roles(table: pd.DataFrame) -> Roles:

@@ -53,6 +53,12 @@ def is_no_measure(column: pd.Series) -> bool:
     )
 
 
+def is_outcome(column: str) -> bool:
+    """Whether a header names stunting, wasting or underweight in children."""
+    words = words_of(column)
+    return any(o.search(words) for o in (_UNDERWEIGHT, *OUTCOMES)) and not _OF_ADULTS.search(words)
+
+
 def is_head_count(column: pd.Series) -> bool:
     """Whether a column of numbers looks like the number of children measured in each area."""
     words = words_of(column.name)
@@ -74,9 +80,6 @@ def unsuitable_predictors(table: pd.DataFrame, responses: tuple[str, ...]) -> di
 def _drawback(table: pd.DataFrame, column: str, responses: tuple[str, ...]) -> str | None:
     words, values = words_of(column), table[column]
     numeric = is_numeric_dtype(values)
-    outcomes = [_UNDERWEIGHT, *OUTCOMES]
-    about_growth = any(o.search(words_of(response)) for o in outcomes for response in responses)
-    named = any(o.search(words) for o in outcomes) and not _OF_ADULTS.search(words)
     restates = _follows if numeric else _grades_a_response
     if values.nunique() < 2:
         return "{column} has the same value in every row, so it can explain nothing."
@@ -84,7 +87,7 @@ def _drawback(table: pd.DataFrame, column: str, responses: tuple[str, ...]) -> s
         return "{column} looks like a row number, rank, year or position, not a measurement."
     if numeric and is_head_count(values):
         return "{column} looks like a count of children, which suits a weight, not a predictor."
-    if about_growth and named or restates(table, column, responses):
+    if any(map(is_outcome, responses)) and is_outcome(column) or restates(table, column, responses):
         return "{column} nearly restates a response, so it would hide the other predictors."
     if _COMPOSITE.search(words):
         return "{column} looks like an index, which misleads if it was made from a response."

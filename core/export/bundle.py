@@ -7,9 +7,10 @@ from typing import Literal
 
 from core.analysis import findings
 from core.analysis.areas import AreaAnalysis
+from core.analysis.data_tables import data_tables
 from core.analysis.geography_tables import geography_findings
 from core.analysis.table import Table
-from core.analysis.tables import data_tables, model_tables
+from core.analysis.tables import model_tables
 from core.export.files import csv_bytes, safe_name, zip_bytes
 from core.figures.clusters import map_layers
 from core.figures.layers import Layer

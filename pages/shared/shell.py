@@ -91,9 +91,10 @@ def require_dataset() -> Dataset:
 
 def use_sample() -> None:
     """Make the synthetic sample this user's dataset."""
-    from core.data.sample import load_sample
+    from core.data.draft import Draft
+    from pages.shared.upload_state import upload_state
 
-    workspace().set_dataset(load_sample())
+    upload_state().adopt(Draft.of_sample())
 
 
 def _page(name: str) -> st.Page:

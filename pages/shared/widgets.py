@@ -57,6 +57,12 @@ def show_table(
     st.dataframe(frame, hide_index=not index, column_config=columns, placeholder="–", **options)
 
 
+def show_text_table(frame: pd.DataFrame) -> None:
+    """A short table of sentences, which wrap where a sortable table would cut them off."""
+    cells = frame.map(lambda cell: f"{cell:.4g}" if isinstance(cell, float) else cell)
+    st.table(cells.map(escape).rename(columns=escape), border="horizontal", hide_index=True)
+
+
 def show_chart(figure: Figure, *, key: str | None = None) -> None:
     """A plotly figure in its own look, without controls that lead outside."""
     dataset = workspace().dataset

@@ -2,12 +2,12 @@ from dataclasses import replace
 
 import pytest
 
-from core.data.sample import load_sample
+from core.data.draft import Draft
 
 
 @pytest.fixture(scope="session")
 def province():
-    return load_sample()
+    return Draft.of_sample().dataset()
 
 
 def first_rows(dataset, count):

@@ -15,7 +15,6 @@ from core.analysis.household_scoring import score_households
 from core.data.draft import Draft
 from core.data.household_roles import propose_choices
 from core.data.households import HouseholdTable, load_families
-from core.data.sample import load_sample
 from core.errors import InputError
 from core.export.household import chart_files, household_archive, household_files, rows_file
 from core.figures.charts import Axis, Chart, Marks, Panel
@@ -55,7 +54,7 @@ def test_association_is_cramers_v(table, analysis):
 
 @pytest.mark.parametrize("boundaries_alone", [False, True])
 def test_each_area_gets_its_own_mean_and_small_ones_none(table, analysis, boundaries_alone):
-    dataset = load_sample()
+    dataset = Draft.of_sample().dataset()
     dataset = bare_dataset(dataset.boundaries, "map.zip") if boundaries_alone else dataset
     risk, weight = (
         score_households(analysis, table).risks[analysis.model],
@@ -71,13 +70,16 @@ def test_each_area_gets_its_own_mean_and_small_ones_none(table, analysis, bounda
 def test_households_from_elsewhere_are_not_mapped(analysis):
     means = analysis.areas.means.assign(group=lambda frame: "7" + frame["group"])
     with pytest.raises(InputError, match="Too few values"):
-        place_areas(replace(analysis, areas=replace(analysis.areas, means=means)), load_sample())
+        place_areas(
+            replace(analysis, areas=replace(analysis.areas, means=means)),
+            Draft.of_sample().dataset(),
+        )
 
 
 def test_mean_risk_joins_the_area_table_without_changing_the_models(analysis):
-    dataset = load_sample()
+    dataset = Draft.of_sample().dataset()
     values = place_areas(analysis, dataset).values[MEAN_RISK].to_numpy()
-    changed = Draft.of_dataset(dataset).with_column(MEAN_RISK, values).dataset()
+    changed = Draft.of_sample().with_column(MEAN_RISK, values).dataset()
     np.testing.assert_array_equal(changed.table[MEAN_RISK], values)
     assert changed.fingerprint == dataset.fingerprint
 

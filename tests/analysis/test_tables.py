@@ -7,6 +7,7 @@ from sklearn.metrics import mean_squared_error, r2_score
 from core import FuzzyCMeans, MarsBC
 from core.analysis import findings, tables
 from core.analysis.areas import AreaAnalysis
+from core.analysis.data_tables import data_tables
 from core.analysis.fitting import fit_areas
 from core.analysis.settings import BY_RESPONSES, BY_VALUES, Settings
 from core.export.bundle import all_files
@@ -51,8 +52,7 @@ def test_a_row_with_a_gap_is_listed_and_moves_no_other_row(province):
     table.loc[5, "Child vitamin A"] = np.nan
     analysis = analyse(replace(province, table=table))
     frames = {
-        t.name: t.frame
-        for t in tables.model_tables(analysis) + tables.data_tables(analysis.dataset)
+        t.name: t.frame for t in tables.model_tables(analysis) + data_tables(analysis.dataset)
     }
     assert frames["left_out"]["Area"].tolist() == [province.names[5]]
     clusters = frames["memberships"]["Cluster"]

@@ -9,7 +9,6 @@ from core.data.dataset import Dataset, Roles
 from core.data.draft import Draft
 from core.data.reading import Reading
 from core.data.roles import check_roles, propose_roles
-from core.data.sample import load_sample
 from core.data.tables import read_table
 from core.errors import InputError
 
@@ -54,7 +53,6 @@ def test_the_fingerprint_follows_values_and_roles_only(dataset):
     ("change", "cause"),
     [
         ({"responses": ()}, "1 to 4 responses"),
-        ({"predictors": ()}, "at least one predictor"),
         ({"predictors": ("y",)}, "two roles"),
         ({"responses": ("province",)}, "holds text"),
         ({"weight": "province"}, "holds text"),
@@ -97,18 +95,18 @@ def test_underweight_is_not_preselected_for_the_indian_districts(real_data):
 
 
 def test_slips_are_pointed_out_and_kept():
-    sample = load_sample()
-    assert data_problems(sample) == []
+    sample = Draft.of_sample().dataset()
+    assert {problem.kind for problem in data_problems(sample)} == {"Above 100%"}
     table = sample.table.copy()
     table.loc[0, "Stunting"], table.loc[1, "Wasting"] = 213, -99
-    far, negative = data_problems(replace(sample, table=table))
-    assert f"{sample.names[0]} (213)" in far
-    assert f"{sample.names[1]} (-99)" in negative
+    found = dict(data_problems(replace(sample, table=table)))
+    assert f"{sample.names[0]} (213)" in found["Impossible"]
+    assert f"{sample.names[1]} (-99)" in found["Negative"]
 
 
 def test_a_corrected_table_keeps_the_choices_and_the_map():
-    sample = load_sample()
-    draft = Draft.of_dataset(sample).with_predictors(["Low birth weight"])
+    sample = Draft.of_sample().dataset()
+    draft = Draft.of_sample().with_roles(predictors=["Low birth weight"])
     reversed_rows = sample.table[::-1].reset_index(drop=True)
     result = draft.with_table(Reading(reversed_rows, (), "new.csv")).dataset()
     assert result.roles.predictors == ("Low birth weight",)
@@ -117,5 +115,5 @@ def test_a_corrected_table_keeps_the_choices_and_the_map():
 
 
 def test_an_own_table_leaves_the_sample_behind(dataset):
-    result = Draft.of_dataset(load_sample()).with_table(Reading(dataset.table, (), "t.csv"))
+    result = Draft.of_sample().with_table(Reading(dataset.table, (), "t.csv"))
     assert result.boundaries is None and not result.synthetic

@@ -2,12 +2,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.data.checks import data_problems
 from core.data.draft import Draft
 from core.data.reading import Reading
 from core.data.roles import propose_roles
 from core.data.tables import read_table
 from core.errors import InputError
+from tests.data.test_steps import problems
 
 
 @pytest.fixture
@@ -77,16 +77,18 @@ def test_spellings_of_a_category_are_merged_and_reported(table):
 def test_a_rare_category_is_pointed_out_and_too_many_are_refused(table):
     table.loc[0, "setting"] = "urbn"
     draft = draft_of(table.assign(clinic=[f"Clinic {i % 31}" for i in range(60)]))
-    assert "“urbn” (1)" in data_problems(draft.with_predictors(["setting"]).dataset())[0]
+    assert "“urbn” (1)" in problems(draft.with_roles(predictors=["setting"]))
     with pytest.raises(InputError, match="31 categories"):
-        draft.with_predictors(["clinic"]).dataset()
+        draft.with_roles(predictors=["clinic"]).dataset()
 
 
 def test_rows_are_modelled_estimated_or_left_out_with_the_reason(table):
     table["n"] = [0, np.nan, *table["n"][2:]]
     table.loc[[2, 3], "setting"] = [None, "island"]
     table.loc[[3, 4], "stunting"] = np.nan
-    dataset = draft_of(table).with_predictors(["setting", "n"]).with_weight("n").dataset()
+    dataset = (
+        draft_of(table).with_roles(predictors=["setting", "n"]).with_roles(weight="n").dataset()
+    )
     assert dataset.categorical_predictors == ["setting"] and not dataset.numeric_predictors
     reasons = ["n (zero)", "n", "setting", "stunting", "stunting"]
     assert dataset.left_out["Missing values"].tolist() == reasons
@@ -96,13 +98,13 @@ def test_rows_are_modelled_estimated_or_left_out_with_the_reason(table):
 
 def test_the_fingerprint_follows_weights_and_categories(table):
     tables = [table, table.assign(n=table["n"] + 1), table.assign(setting=["urban", "rural"] * 30)]
-    prints = {draft_of(t).with_weight("n").dataset().fingerprint for t in tables}
+    prints = {draft_of(t).with_roles(weight="n").dataset().fingerprint for t in tables}
     assert len(prints | {draft_of(table).dataset().fingerprint}) == 4
 
 
 def test_a_huge_weight_is_pointed_out_and_a_negative_one_refused(table):
     table.loc[7, "n"] = 999_999
-    assert "Area 7" in data_problems(draft_of(table).with_weight("n").dataset())[0]
+    assert "Area 7" in problems(draft_of(table).with_roles(weight="n"))
     table.loc[7, "n"] = -1
     with pytest.raises(InputError, match="below zero for Area 7"):
-        draft_of(table).with_weight("n").dataset()
+        draft_of(table).with_roles(weight="n").dataset()

@@ -1,0 +1,295 @@
+"""The few changes to a table that would otherwise send people back to a spreadsheet.
+
+A step is plain data. It names rows by their text, never by position, so it can be undone out of
+turn, saved, and applied to next year's table.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from core.data.categories import categories
+from core.data.labels import as_text, name_column, row_labels
+from core.data.matching import MatchPlan, match_rows
+from core.data.reading import listed, quoted
+from core.errors import InputError
+
+MAX_SPREAD = 500
+
+
+class Applied(NamedTuple):
+    table: pd.DataFrame
+    sentence: str  # what was done, and everything that it dropped or could not do
+
+
+def row_keys(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
+    """Each row's text in `columns`, numbered from the second where rows have the same."""
+    _require(table, columns)
+    keys = pd.Series("", index=table.index, dtype="str")
+    for position, column in enumerate(columns):
+        keys += (", " if position else "") + as_text(table[column])
+    repeat = keys.groupby(keys).cumcount() + 1
+    return keys.where((repeat == 1) & (keys != ""), (keys + " #" + repeat.astype(str)).str.strip())
+
+
+def _require(table: pd.DataFrame, columns: tuple[str, ...], numbers: bool = False) -> None:
+    for column in columns:
+        if column not in table:
+            raise InputError(f"A step needs the column {quoted(column)}, which the table lacks.")
+        if numbers and not is_numeric_dtype(table[column]):
+            raise InputError(f"{quoted(column)} holds text, and this step needs numbers.")
+
+
+def _columns(names: Iterable[str]) -> str:
+    return listed(map(quoted, names))
+
+
+def _areas(table: pd.DataFrame, rows: pd.Series | np.ndarray) -> str:
+    return listed(row_labels(table, name_column(table), None)[rows])
+
+
+def _area_numbers(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
+    """Rows that differ only in case or spaces are one area. A row that names none is its own."""
+    if not columns:
+        raise InputError("Choose the columns that say which area a row belongs to.")
+    _require(table, columns)
+    texts = pd.DataFrame({column: categories(as_text(table[column])) for column in columns})
+    numbers = texts.groupby(list(columns), sort=False, dropna=False).ngroup()
+    return numbers.mask(texts.isna().all(axis=1), len(table) + np.arange(len(table)))
+
+
+@dataclass(frozen=True)
+class PickPeriod:
+    column: str
+    value: str
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        _require(table, (self.column,))
+        text = as_text(table[self.column])
+        if not (kept := text == self.value).any():
+            raise InputError(
+                f"No row has {quoted(self.value)} in {quoted(self.column)}; pick one of "
+                f"{listed(text.unique())}."
+            )
+        return Applied(
+            table[kept],
+            f"Kept the {kept.sum():,} of {len(table):,} rows where {quoted(self.column)} is "
+            f"{quoted(self.value)}.",
+        )
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Long form to wide: a column for each indicator."""
+
+    areas: tuple[str, ...]
+    indicator: str
+    value: str
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        _require(table, (self.indicator, self.value))
+        if self.indicator == self.value or {self.indicator, self.value} & set(self.areas):
+            raise InputError("The area, the indicator and the value need different columns.")
+        area = _area_numbers(table, self.areas)
+        names = categories(as_text(table[self.indicator])).fillna("(no indicator)")
+        if names.nunique() > MAX_SPREAD:
+            raise InputError(
+                f"{quoted(self.indicator)} would give {names.nunique():,} columns, more than the "
+                f"{MAX_SPREAD} allowed; check that it is the column that names the indicators."
+            )
+        if (repeated := pd.concat([area, names], axis=1).duplicated()).any():
+            twice = row_keys(table.loc[repeated[repeated].groupby(area).head(1).index], self.areas)
+            raise InputError(
+                f"Some areas have an indicator more than once: {listed(twice)}. Pick one period "
+                "first, choose a column that tells them apart, or add up their rows."
+            )
+        names = names.where(~names.isin(self.areas), names + f" ({self.value})")
+        wide = table[self.value].set_axis(pd.MultiIndex.from_arrays([area, names])).unstack()
+        first = table[list(self.areas)].groupby(area).first()
+        lost = [c for c in table if c not in (*self.areas, self.indicator, self.value)]
+        return Applied(
+            first.join(wide[names.unique()]).rename_axis(columns=None),
+            f"Spread {quoted(self.value)} by {quoted(self.indicator)} into {names.nunique()} "
+            f"columns, which gives {len(first):,} rows."
+            + (f" Left out {_columns(lost)}." if lost else ""),
+        )
+
+
+@dataclass(frozen=True)
+class AddUp:
+    areas: tuple[str, ...]
+    counts: tuple[str, ...]
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        _require(table, self.counts, numbers=True)
+        if not self.counts or set(self.counts) & set(self.areas):
+            raise InputError("Choose the counts to add up, other than the columns of the area.")
+        groups = table.groupby(_area_numbers(table, self.areas))
+        sums = groups[list(self.counts)].sum(skipna=False)
+        same = (groups.nunique(dropna=False) <= 1).all()
+        kept = [c for c in table if c in self.areas or c in self.counts or same[c]]
+        result = groups[kept].first().assign(**dict(sums.items()))
+        said = [f"Added up {len(table):,} rows into {len(result):,}, by {_columns(self.areas)}."]
+        if lost := [column for column in table if column not in kept]:
+            said.append(f"Left out {_columns(lost)}, which differ within an area.")
+        if (gaps := sums.isna().any(axis=1)).any():
+            said.append(f"A sum with a missing part is missing: {_areas(result, gaps)}.")
+        return Applied(result, " ".join(said))
+
+
+@dataclass(frozen=True)
+class Rate:
+    name: str
+    numerators: tuple[str, ...]
+    denominators: tuple[str, ...]
+    per: float = 100.0
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        if not self.name.strip() or self.name in table:
+            raise InputError("Give the rate a name that no other column has.")
+        if not (self.numerators and self.denominators):
+            raise InputError("Choose the columns to count, and those to divide by.")
+        _require(table, self.numerators + self.denominators, numbers=True)
+        above, below = (
+            table[list(columns)].sum(axis=1, skipna=False)
+            for columns in (self.numerators, self.denominators)
+        )
+        sums = (
+            " + ".join(map(quoted, columns)) for columns in (self.numerators, self.denominators)
+        )
+        said = ["Made {} as {:g} × ({}) / ({}).".format(quoted(self.name), self.per, *sums)]
+        if (below <= 0).any():
+            said.append(
+                f"It is missing where there is nothing to divide by: {_areas(table, below <= 0)}."
+            )
+        if (over := (above > below) & (below > 0)).any():
+            said.append(f"The numerator is above the denominator in {_areas(table, over)}.")
+        rate = self.per * above / below.where(below > 0)
+        return Applied(table.assign(**{self.name: rate}), " ".join(said))
+
+
+@dataclass(frozen=True)
+class Rescale:
+    column: str
+    factor: float
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        _require(table, (self.column,), numbers=True)
+        if not 0 < self.factor < math.inf:
+            raise InputError("Multiply by a number above zero, such as 0.1 or 100.")
+        # Twelve digits, so that 213 × 0.1 is 21.3 and not 21.300000000000001.
+        scaled = (table[self.column] * self.factor).map(lambda value: float(f"{value:.12g}"))
+        return Applied(
+            table.assign(**{self.column: scaled}),
+            f"Multiplied {quoted(self.column)} by {self.factor:g}.",
+        )
+
+
+@dataclass(frozen=True)
+class CorrectCell:
+    by: tuple[str, ...]
+    row: str  # one of `row_keys(table, by)`
+    column: str
+    value: float | str | None
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        _require(table, (self.column,))
+        if not (found := row_keys(table, self.by) == self.row).any():
+            raise InputError(f"A correction is for {quoted(self.row)}, which the table lacks.")
+        numeric = is_numeric_dtype(table[self.column])
+        if self.value is not None and numeric == isinstance(self.value, str):
+            kind = "a number" if numeric else "text"
+            raise InputError(f"The new value of {quoted(self.column)} must be {kind}.")
+        old = table[self.column].astype("float" if numeric else "str")
+        new = old.mask(found, self.value)
+        before, after = (as_text(column[found]).iloc[0] for column in (old, new))
+        return Applied(
+            table.assign(**{self.column: new}),
+            f"Changed {quoted(self.column)} of {self.row} from {before or 'missing'} to "
+            f"{after or 'missing'}.",
+        )
+
+
+@dataclass(frozen=True)
+class SetAside:
+    by: tuple[str, ...]
+    rows: tuple[str, ...]
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        keys = row_keys(table, self.by)
+        if not self.rows or (found := keys.isin(self.rows)).all():
+            raise InputError("Choose some of the rows to set aside, but not all.")
+        said = [f"Set aside {listed(keys[found], limit=100)}."] if found.any() else []
+        if absent := sorted(set(self.rows) - set(keys)):
+            said.append(f"There is no row {listed(absent)} to set aside.")
+        return Applied(table[~found], " ".join(said))
+
+
+@dataclass(frozen=True, eq=False)
+class JoinTable:
+    other: pd.DataFrame
+    source: str
+    plan: MatchPlan
+    columns: tuple[str, ...]
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        if not self.columns:
+            raise InputError("Choose at least one column of the second table to add.")
+        _require(table, tuple(self.plan.table_columns))
+        position = match_rows(table, self.other, self.plan)
+        if not (found := position >= 0).any():
+            raise InputError(f"No row matches one of {self.source}; choose other keys.")
+        added = self.other[list(self.columns)].reindex(position).set_axis(table.index)
+        said = [
+            f"Added {_columns(self.columns)} from {self.source} to {found.sum():,} of "
+            f"{len(table):,} rows."
+        ]
+        if not found.all():
+            said.append(f"It has nothing for {_areas(table, ~found)}.")
+        if (spare := ~self.other.index.isin(position)).any():
+            said.append(f"Its rows {_areas(self.other, spare)} were not used.")
+        renamed = {c: f"{c} ({self.source})" for c in self.columns if c in table}
+        joined = pd.concat([table, added.rename(columns=renamed)], axis=1)
+        if not joined.columns.is_unique:
+            raise InputError(f"These columns of {self.source} were added already.")
+        return Applied(joined, " ".join(said))
+
+
+@dataclass(frozen=True, eq=False)
+class AddColumn:
+    """Numbers worked out elsewhere in the dashboard, such as mean household risk."""
+
+    name: str
+    by: tuple[str, ...]
+    values: dict[str, float]  # by `row_keys(table, by)`
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        column = row_keys(table, self.by).map(self.values).astype(float)
+        return Applied(
+            table.assign(**{self.name: column}),
+            f"Added {quoted(self.name)} for {column.count():,} of {len(table):,} rows.",
+        )
+
+
+Step: TypeAlias = (
+    PickPeriod | Spread | AddUp | Rate | Rescale | CorrectCell | SetAside | JoinTable | AddColumn
+)
+
+
+class Prepared(NamedTuple):
+    table: pd.DataFrame
+    sentences: tuple[str, ...] = ()  # one for each step
+
+
+def prepare(table: pd.DataFrame, steps: tuple[Step, ...]) -> Prepared:
+    sentences = []
+    for step in steps:
+        table, sentence = step.apply(table)
+        table = table.reset_index(drop=True)
+        sentences.append(sentence)
+    return Prepared(table, tuple(sentences))

@@ -1,0 +1,85 @@
+"""The choice of each column's role."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.data.categories import category_columns
+from core.data.dataset import MAX_RESPONSES
+from core.data.reading import listed, quoted
+from core.data.suitability import is_head_count, numeric_columns, unsuitable_predictors
+from pages.shared.upload_state import UploadState
+from pages.shared.widgets import escape
+
+
+def role_choices(state: UploadState) -> None:
+    """Each widget shows the draft and reports to it, so choices outlast a change of page."""
+    table, roles = state.draft.data, state.draft.roles
+
+    def bound(role: str) -> dict[str, Any]:
+        key, value = f"role-{role}", getattr(roles, role)
+        st.session_state[key] = list(value) if isinstance(value, tuple) else value
+        return {
+            "key": key,
+            "on_change": lambda: state.adopt(
+                state.draft.with_roles(**{role: st.session_state[key]})
+            ),
+        }
+
+    numbers = [column for column in numeric_columns(table) if column != roles.key]
+    offered = {*numbers, *category_columns(table), *roles.predictors}
+    offered -= {roles.key, roles.weight, *roles.responses}
+    predictors = [column for column in table if column in offered]
+    weights = [column for column in numbers if column not in roles.responses]
+    left, right = st.columns([1, 2])
+    left.multiselect(
+        "Responses",
+        numbers,
+        help=f"The outcomes to explain, such as stunting and wasting: 1 to {MAX_RESPONSES}.",
+        wrap=True,
+        **bound("responses"),
+    )
+    right.multiselect(
+        "Predictors",
+        predictors,
+        placeholder="None: maps only",
+        help="What may go with the responses: numbers, or categories such as urban and rural.",
+        wrap=True,
+        **bound("predictors"),
+    )
+    weight, name, key = st.columns(3)
+    weight.selectbox(
+        "Weight (optional)",
+        weights,
+        index=None,
+        placeholder="Areas count equally",
+        help="The number of children measured in each area. The models then rely more on a rate "
+        "from 1,200 children than on one from 12. Areas whose weight is missing or zero are left "
+        "out of the models.",
+        **bound("weight"),
+    )
+    name.selectbox(
+        "Area name",
+        list(table.columns),
+        index=None,
+        help="What each area is called in maps and tables.",
+        **bound("name"),
+    )
+    if state.draft.boundaries is None:
+        key.selectbox(
+            "Area code",
+            list(table.columns),
+            index=None,
+            help="The code or name that identifies each area in exported tables.",
+            **bound("key"),
+        )
+    counts = [column for column in weights if is_head_count(table[column])]
+    if counts and roles.weight is None:
+        st.caption(
+            f"If {escape(listed(map(quoted, counts)))} is the number of children measured, choose "
+            "it as the weight, so that rates from few children count for less."
+        )
+    unsuitable = unsuitable_predictors(table, roles.responses)
+    unused = [c for c in predictors if c not in (*roles.predictors, *counts)]
+    if reasons := [unsuitable[column] for column in unused if column in unsuitable]:
+        st.caption(f"Not among the predictors: {escape(' '.join(reasons))}")
