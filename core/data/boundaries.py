@@ -19,8 +19,9 @@ import geopandas as gpd
 import numpy as np
 import pyogrio
 import shapely
+from charset_normalizer import from_bytes
 from pyogrio.errors import DataLayerError, DataSourceError
-from pyproj import CRS
+from pyproj import CRS, network
 from pyproj.exceptions import ProjError
 
 from core.data.archives import SHAPEFILE_PARTS, gather_files
@@ -119,6 +120,10 @@ def _read_shapefile(stem: str, parts: dict[str, bytes], folder: Path) -> gpd.Geo
             f"The parts of {stem}.shp do not belong together, as there are {shapes:,} shapes but "
             f"{records:,} rows of attributes; export the shapefile again."
         )
+    if ".cpg" not in parts and parts[".dbf"][29:30] == b"\0":  # Nor does the .dbf name an encoding.
+        text = parts[".dbf"][int.from_bytes(parts[".dbf"][8:10], "little") : -1]
+        guess = from_bytes(text, cp_isolation=["utf_8"], threshold=1).best()
+        parts = parts | {".cpg": b"UTF-8" if guess else b"1252"}
     for suffix, content in parts.items():
         (folder / f"layer{suffix}").write_bytes(content)
     frame = pyogrio.read_dataframe(folder / "layer.shp", max_features=MAX_POLYGONS + 1)
@@ -194,6 +199,7 @@ def _tidy(frame: gpd.GeoDataFrame, name: str, crs: str | None) -> Reading[gpd.Ge
     elif frame.crs is None or not (frame.crs.is_geographic or frame.crs.is_projected):
         frame = frame.set_crs(4326, allow_override=True)
         notes.append(f"{name} names no projection and was read as longitude and latitude.")
+    network.set_network_enabled(False)  # A projection may name a grid to download.
     frame = frame.to_crs(4326)
     if not (np.abs(frame.total_bounds) <= [360, 90.001, 360, 90.001]).all():
         raise Question(

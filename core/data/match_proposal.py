@@ -11,7 +11,7 @@ from pandas.api.types import is_numeric_dtype
 from core.data.keys import bare, is_running_number, key_texts
 from core.data.labels import is_code_header, name_column, word_columns
 from core.data.match_plan import MatchPlan
-from core.data.pairing import SEPARATOR, pair, places
+from core.data.pairing import SEPARATOR, SEVERAL_POLYGONS, pair, places
 
 _PAIRS_TRIED = 4
 _LEAST_SHARED = 0.05  # Fewer keys in common are namesakes, like a province and its capital.
@@ -41,10 +41,13 @@ def propose_plan(
         by_chance = is_numeric_dtype(left) and (shared[a, b] <= len(table) / 2 or left.min() < 10)
         return not (by_chance or is_running_number(left) or _is_row_count(right))
 
-    def reach(plan: MatchPlan) -> tuple[int, bool]:
-        # Disputed codes count, so that the user hears of them.
+    def reach(plan: MatchPlan) -> tuple[float, bool]:
+        # Disputed codes count, so that the user hears of them, as do areas that come in pieces.
         pairing = pair(table, other, plan)
-        return len(pairing.found) + len(pairing.disputed), plan.table_key not in words
+        pieces = list(pairing.reasons.values()).count(SEVERAL_POLYGONS)
+        return len(pairing.found) + len(
+            pairing.disputed
+        ) + 0.9 * pieces, plan.table_key not in words
 
     enough = _LEAST_SHARED * min(len(table), len(other))
     ranked = sorted((k for k in shared if shared[k] >= max(enough, 1)), key=lambda k: -shared[k])

@@ -55,7 +55,12 @@ def _wording(place: Place) -> str:
 def _contradict(ours: str, theirs: str) -> bool:
     """Poleang Barat is not Poleang Timur, nor Kota Bima Kabupaten Bima, however alike they look."""
     left, right = (set(_DIRECTION.findall(text.casefold())) for text in (ours, theirs))
-    return {rank(ours), rank(theirs)} == {CITY, "other"} or bool(left and right and left != right)
+    if {rank(ours), rank(theirs)} == {CITY, "other"}:
+        return True
+    if not left or not right:
+        return False
+    stems = (bare(_DIRECTION.sub("", text.casefold())) for text in (ours, theirs))
+    return left != right or fuzz.ratio(*stems) < _LEAST_LIKENESS
 
 
 def suggest_parents(pairing: Pairing) -> dict[str, str | None]:

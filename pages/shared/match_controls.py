@@ -153,7 +153,7 @@ class _Review:
         if plan.merge_namesakes or SEVERAL_POLYGONS in self.joined.pairing.reasons.values():
             st.checkbox(
                 "Polygons with the same name and parent are pieces of one area",
-                help="Tick this for islands saved one by one, but not for places that share a name.",
+                help="Tick this for islands saved one by one, not for places that share a name.",
                 **self.field("merge_namesakes"),
             )
 

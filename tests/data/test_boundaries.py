@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import shapely
 
-from core.data import archives
+from core.data import archives, boundaries
 from core.data.boundaries import read_boundaries
 from core.data.reading import Question
 from core.errors import InputError
@@ -61,7 +61,7 @@ def test_loose_parts_and_a_zip_from_a_mac_read_alike(layer, tmp_path):
     assert_is_layer(read_boundaries(zipped(nested | {"__MACOSX/maps/._AREAS.SHP": b"x"})))
 
 
-@pytest.mark.parametrize("suffix", [".shp", ".shx", ".dbf"])
+@pytest.mark.parametrize("suffix", [".shp", ".dbf"])
 def test_a_missing_part_is_named(layer, tmp_path, suffix):
     with pytest.raises(InputError, match=f"without areas{suffix}"):
         read_boundaries(loose(parts(layer, tmp_path, without=[suffix])))
@@ -71,8 +71,35 @@ def test_only_longitude_and_latitude_do_without_a_projection(layer, tmp_path):
     result = read_boundaries(loose(parts(layer, tmp_path, without=[".prj"])))
     assert_is_layer(result)
     assert "no projection" in result.notes[0]
-    with pytest.raises(InputError, match=r"\.prj"):
-        read_boundaries(loose(parts(layer.to_crs(32751), tmp_path, without=[".prj"])))
+    files = loose(parts(layer.to_crs(32751), tmp_path, without=[".prj"]))
+    with pytest.raises(Question, match=r"\.prj") as asked:
+        read_boundaries(files)
+    assert_is_layer(read_boundaries(files, crs=asked.value.answers["UTM zone 51S (EPSG:32751)"]))
+    assert_is_layer(read_boundaries(files, crs="epsg: 32751"))
+    for wrong in ("UTM", "999999", "4326"):
+        with pytest.raises(Question):
+            read_boundaries(files, crs=wrong)
+
+
+def test_a_missing_index_is_rebuilt_and_named(layer, tmp_path):
+    result = read_boundaries(loose(parts(layer, tmp_path, without=[".shx"])))
+    assert_is_layer(result)
+    assert "areas.shx" in result.notes[0]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_accents_survive_a_missing_code_page(layer, tmp_path, encoding):
+    layer.to_file(tmp_path / "areas.shp", encoding=encoding)
+    (tmp_path / "areas.cpg").unlink()
+    assert_is_layer(read_boundaries(tmp_path / "areas.shp"))
+
+
+@pytest.mark.parametrize("suffix", ["shp", "gpkg", "geojson"])
+def test_too_many_polygons_are_refused(layer, tmp_path, monkeypatch, suffix):
+    layer.to_file(tmp_path / f"areas.{suffix}")
+    monkeypatch.setattr(boundaries, "MAX_POLYGONS", 1)
+    with pytest.raises(InputError, match="limit of 1 polygons"):
+        read_boundaries(tmp_path / f"areas.{suffix}")
 
 
 def test_parts_of_different_shapefiles_are_refused(layer, tmp_path):
