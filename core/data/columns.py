@@ -155,8 +155,8 @@ class Column:
                 {f"It means {values[m]} (decimal {word})": m for m, word in DECIMAL_MARKS.items()},
             )
         return decimal, [
-            f"{quoted(self.name)} was read with a decimal {DECIMAL_MARKS[decimal]}, so {quoted(text)} "
-            f"means {values[decimal]}."
+            f"{quoted(self.name)} was read with a decimal {DECIMAL_MARKS[decimal]}, so "
+            f"{quoted(text)} means {values[decimal]}."
         ]
 
     def _note_missing(self, missing: np.ndarray) -> list[str]:

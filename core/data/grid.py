@@ -29,6 +29,7 @@ _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 _NOT_TEXT = (b"%PDF", b"SQLite format", b"\x1f\x8b", b"\x89PNG", b"\xff\xd8\xff", b"Rar!", b"{")
 _WEB_PAGE = re.compile(rb"\s*<(!doctype|html|head|meta|style|table|div|\?xml)", re.IGNORECASE)
 _INVISIBLE = "[\u200b\u200e\u200f\u2060\ufeff]"
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _SPACING = "[\x01-\x1f\xa0\u2000-\u200a\u2028\u2029\u202f]+"
 
 
@@ -148,6 +149,7 @@ def trimmed(column: pd.Series) -> pd.Categorical:
     text = pd.Series(distinct, dtype="str")
     if not text.str.isascii().all():
         text = text.str.normalize("NFC").str.replace(_INVISIBLE, "", regex=True)
+        text = text.str.translate(_FULL_WIDTH)
     # Exports write a code as ="0101" so that a spreadsheet keeps its zero.
     text = text.str.replace(r'^="([^"]*)"$', r"\1", regex=True)
     merged, categories = pd.factorize(text.str.replace(_SPACING, " ", regex=True).str.strip())

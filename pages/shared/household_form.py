@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -20,7 +21,7 @@ from core.data.households import (
 from core.data.reading import listed, quoted
 from core.household.knots import MAX_KNOTS
 from pages.shared.household_state import FITTED, HouseholdState
-from pages.shared.upload_widgets import _uploader
+from pages.shared.table_input import table_input
 from pages.shared.widgets import download, escape, show_table
 
 
@@ -33,8 +34,9 @@ def bound(name: str, value: object, change: Callable[[Any], object]) -> dict[str
 def household_source(state: HouseholdState) -> None:
     own, sample = st.columns(2, border=True)
     with own:
-        hint = "A CSV file with one row for each family or person."
-        _uploader(state, FITTED, "Table of households", hint)
+        hint = "CSV, Excel, OpenDocument, SPSS or Stata, with one row for each family or person."
+        current, receive = state.readings.get(FITTED), partial(state.receive, FITTED)
+        table_input(FITTED, "Table of households", hint, current, receive)
     with sample:
         st.markdown("The sample is a table of synthetic families who live in the sample province.")
         if state.table and not state.table.synthetic:
@@ -165,7 +167,7 @@ def _edit_predictor(state: HouseholdState, table: HouseholdTable) -> None:
         right.caption("This column has too many values for categories, so it stays numeric.")
         return
     # A new key after each edit starts the editor afresh from the state.
-    key = f"household_categories_{state.uploads['categories']}"
+    key = f"household_categories_{state.category_edits}"
 
     def apply_edits() -> None:
         edits, categories = st.session_state[key]["edited_rows"], list(predictor.categories)
@@ -179,7 +181,7 @@ def _edit_predictor(state: HouseholdState, table: HouseholdTable) -> None:
         for row, edit in edits.items():
             if edit.get("Order"):
                 changed = moved(changed, categories[int(row)].value, int(edit["Order"]) - 1)
-        state.uploads["categories"] += 1
+        state.category_edits += 1
         keep(changed)
 
     counts = table.counts[column]

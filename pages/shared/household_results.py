@@ -23,8 +23,8 @@ from pages.shared.household_form import bound
 from pages.shared.household_state import NEW, HouseholdState, loaded_areas, new_scores
 from pages.shared.session import workspace
 from pages.shared.shell import link_to, use_sample
+from pages.shared.table_input import table_input
 from pages.shared.upload_state import upload_state
-from pages.shared.upload_widgets import _uploader
 from pages.shared.widgets import _CHART_CONTROLS, download, escape, show_map, show_table
 
 _DECIMALS = {"p": "%.4f", "GCV": "%.6f", "Brier": "%.4f", "AIC": "%.1f", "Parameters": "%.4g"}
@@ -198,7 +198,8 @@ class Results:
     def score(self) -> None:
         state, analysis = self.state, self.analysis
         needed = listed(map(quoted, analysis.study.spline.components.coding.names), limit=60)
-        _uploader(state, NEW, "New list", escape(f"A CSV file with these columns: {needed}."))
+        hint = escape(f"A table with these columns: {needed}.")
+        table_input(NEW, "New list", hint, state.readings.get(NEW), partial(state.receive, NEW))
         if (scores := new_scores(state, analysis)) is None or state.new_list is None:
             return
         self.choose_model()

@@ -16,20 +16,18 @@ from core.data.households import (
     HouseholdTable,
     Predictor,
     load_families,
-    read_households,
 )
-from core.data.tables import TableOptions
-from core.errors import InputError
+from core.data.reading import Reading
 from pages.shared.background import background
 from pages.shared.session import workspace
-from pages.shared.upload_state import Refusal, UploadState, upload_state
+from pages.shared.upload_state import upload_state
 
 FITTED, NEW = "households", "new_households"
 
 
 @dataclass
-class HouseholdState(UploadState):
-    """Receives files as the Upload page does. A fit starts only for choices that were confirmed."""
+class HouseholdState:
+    """A fit starts only for choices that were confirmed."""
 
     table: HouseholdTable | None = None
     offer: Offer = field(default_factory=lambda: Offer([], [], [], []))
@@ -39,6 +37,8 @@ class HouseholdState(UploadState):
     view: HouseholdView = HouseholdView()
     new_list: HouseholdTable | None = None
     map_new_list: bool = False
+    readings: dict[str, Reading] = field(default_factory=dict)  # of `table` and `new_list`
+    category_edits: int = 0
 
     @property
     def key(self) -> object:
@@ -50,24 +50,20 @@ class HouseholdState(UploadState):
         done = workspace().household_jobs.result(FITTED, self.key)
         return self.confirmed == self.key or done is not None
 
-    def read(self, kind: str, files: Any, **answers: Any) -> None:
-        try:
-            table = read_households(files, TableOptions(**answers))
-            if kind == NEW:
-                self.new_list = table
-            else:
-                self.use(table)
-        except InputError as error:
-            self.refusals[kind] = Refusal(files, error)
+    def receive(self, kind: str, reading: Reading) -> None:
+        table = HouseholdTable(reading.data, reading.source, reading.notes)
+        if kind == NEW:
+            self.new_list = table
         else:
-            self.refusals.pop(kind, None)
+            self.use(table)
+        self.readings[kind] = reading
 
     def use(self, table: HouseholdTable) -> None:
         old, offer = self.table, offer_columns(table)
         self.choices = carried_over(self.choices, old, table) if old else propose_choices(table)
         self.table, self.offer, self.edited = table, offer, {}
         self.new_list, self.map_new_list = None, False
-        self.refusals.clear()
+        self.readings.clear()
         workspace().household_jobs.clear()
         self.confirmed = None
 

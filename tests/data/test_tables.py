@@ -252,6 +252,10 @@ def test_codes_that_passed_through_a_spreadsheet_are_restored(cells, codes):
     assert column(*cells, header="kode")[0] == codes
 
 
+def test_full_width_digits_are_digits():
+    assert column("２１．５", "3")[0] == [21.5, 3]
+
+
 def test_rounded_codes_are_pointed_out():
     assert "rounded" in column("3,20119E+09", "3,2012E+09", header="kode")[1]
 
