@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.analysis.data_tables import quality_table
+from core.data.checks import GRAVE
 from core.data.dataset import Dataset
 from core.data.draft import Draft
 from core.data.reading import quoted
@@ -28,7 +29,7 @@ IN_MODEL, LEFT_OUT = "Matched", "Matched, with missing values"
 JOIN_COLOURS = {IN_MODEL: "#56B4E9", LEFT_OUT: "#E69F00"}
 
 
-def show_answer(problems: int) -> None:
+def show_answer() -> None:
     if dataset is None:
         if draft.table is None:
             st.info(
@@ -59,7 +60,9 @@ def show_answer(problems: int) -> None:
     else:
         sentences.append(f"{placed:,} of {rows:,} are on the map.")
     advice = hints(dataset.table, dataset.roles.responses)
-    if problems:
+    if problems["Kind"].isin(GRAVE).any():
+        advice.append("Some numbers look wrong.")
+    if len(problems):
         sentences.append("Read “What to check” before you go on.")
     if advice or draft.boundaries and placed <= rows / 2:
         st.warning(" ".join([*map(escape, advice), *sentences]), icon=":material/warning:")
@@ -123,7 +126,7 @@ draft = state.draft
 dataset = None if state.obstacle else workspace().dataset
 problems = quality_table(dataset).frame if dataset else pd.DataFrame({"Note": draft.notes()})
 with st.container():
-    show_answer(len(problems))
+    show_answer()
 show_files()
 
 if draft.table:

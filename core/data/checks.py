@@ -24,6 +24,14 @@ _FAR = 5  # Widths of the middle 80% of values beyond which a value looks like a
 _DOMINANT = 0.25  # One area's share of all the weight, if also many times an even share.
 _SWING = 0.4  # The change in a correlation that one area should not be able to make.
 _AREAS_NAMED = 6
+# The kinds of problem that mean a number is probably wrong.
+GRAVE = (
+    "Duplicate keys",
+    "Percentage and counts",
+    "Numerator and denominator",
+    "Impossible",
+    "Outlier",
+)
 _TWINS = 0.95
 _MANY_CHILDREN = 20
 

@@ -28,7 +28,7 @@ _COMPOSITE = re.compile(
 _HEAD_COUNT = re.compile(
     r"(?:(?:n|no|num|number|total|jumlah|jml|of|yang|yg|children|child|balita|anak|under|five|5|u"
     r"|measured|weighed|surveyed|examined|diukur|ditimbang|sample|sampel|size|besar|ukuran"
-    r"|denominator|sasaran|unweighted|\d{4})(?: |$))+"
+    r"|tinggi|berat|badan|denominator|sasaran|unweighted|\d{4})(?: |$))+"
 )
 _COUNTED = re.compile(r"^n\b|child|balita|anak|measured|diukur|ditimbang|samp|denominator|sasaran")
 _RESTATES = 0.8  # The share of a column's variance that the responses, or an index, explain.

@@ -112,7 +112,7 @@ def _intervals(draws: np.ndarray) -> np.ndarray:
 
     Refits prune harder than the first fit, so their own percentiles would lean towards zero.
     """
-    estimate, reach = draws[0], np.nan
+    estimate, reach = draws[0], np.full(draws.shape[1], np.nan)
     if len(draws) > 1:
         reach = np.quantile(np.abs(draws[1:] - estimate), LEVEL, axis=0, method="weibull")
     return np.column_stack([estimate, estimate - reach, estimate + reach])

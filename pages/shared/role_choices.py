@@ -82,4 +82,5 @@ def role_choices(state: UploadState) -> None:
     unsuitable = unsuitable_predictors(table, roles.responses)
     unused = [c for c in predictors if c not in (*roles.predictors, *counts)]
     if reasons := [unsuitable[column] for column in unused if column in unsuitable]:
-        st.caption(f"Not among the predictors: {escape(' '.join(reasons))}")
+        with st.expander(f"Why some columns are not among the predictors ({len(reasons)})"):
+            st.markdown("\n".join(f"- {escape(reason)}" for reason in reasons))

@@ -59,8 +59,13 @@ def show_table(
 
 def show_text_table(frame: pd.DataFrame) -> None:
     """A short table of sentences, which wrap where a sortable table would cut them off."""
-    cells = frame.map(lambda cell: f"{cell:.4g}" if isinstance(cell, float) else cell)
-    st.table(cells.map(escape).rename(columns=escape), border="horizontal", hide_index=True)
+    sides = ["--:" if dtype.kind in "iuf" else ":--" for dtype in frame.dtypes]
+    rows = [
+        [escape(f"{cell:.4g}" if isinstance(cell, float) else cell) for cell in row]
+        for row in frame.itertuples(index=False)
+    ]
+    lines = [list(map(escape, frame.columns)), sides, *rows]
+    st.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
 
 
 def show_chart(figure: Figure, *, key: str | None = None) -> None:
