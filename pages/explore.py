@@ -48,7 +48,7 @@ def answer(dataset: Dataset, response: str) -> None:
             f"By **{escape(brief.contrast.predictor)}**, it averages from {figure(least)} "
             f"({escape(low)}) to {figure(most)} ({escape(high)})."
         )
-    elif brief.closest is None:
+    elif brief.closest is None and dataset.roles.predictors:
         sentences.append("No predictor has a clear straight-line association with it.")
     st.markdown(" ".join(sentences))
 
@@ -141,8 +141,10 @@ views = {
     "Correlations and VIF": correlations,
     "Descriptive statistics": statistics,
 }
+if not dataset.roles.predictors:
+    del views["Scatter plots"], views["Correlations and VIF"]
 quick_map = dataset.boundaries is not None and len(dataset.boundaries) <= QUICK_MAP_POLYGONS
-first = "Map of a column" if quick_map else "Scatter plots"
+first = "Map of a column" if quick_map else list(views)[1]
 show_tabs({title: partial(view, dataset) for title, view in views.items()}, "explore-view", first)
 
 if len(dataset.left_out):

@@ -92,7 +92,7 @@ def vif_table(dataset: Dataset) -> pd.DataFrame:
     rows, predictors = dataset.values[dataset.complete], list(dataset.roles.predictors)
     text = dataset.categorical_predictors
     blocks = {c: _indicators(rows[c]) if c in text else rows[[c]] for c in predictors}
-    values = pd.concat(blocks, axis=1)
+    values = pd.concat(blocks, axis=1) if blocks else rows[[]]
     varying = values.loc[:, values.max() > values.min()]
     vif = pd.Series(np.nan, index=predictors)
     if 0 < varying.shape[1] < len(varying):
@@ -110,7 +110,7 @@ def overview(dataset: Dataset, response: str) -> Overview:
     values = dataset.values
     outcome, predictors = values[response], values[dataset.numeric_predictors]
     # The best of many predictors is picked, so the level is shared out between them (Bonferroni).
-    level = _SIGNIFICANCE / len(dataset.roles.predictors)
+    level = _SIGNIFICANCE / max(len(dataset.roles.predictors), 1)
     with np.errstate(invalid="ignore", divide="ignore"):
         correlations = predictors.corrwith(outcome).astype(float)
     pairs = predictors[outcome.notna()].count()

@@ -60,7 +60,7 @@ def start_page(name: str, lead: str | None = None, *, title: str | None = None) 
         _describe(dataset)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(title or PAGES[name][0], anchor=False)
-        if dataset is not None and dataset.synthetic:
+        if dataset is not None and dataset.synthetic and name != "household":
             st.badge("Synthetic data", icon=":material/science:", color="orange")
     if lead:
         st.caption(lead)
@@ -114,7 +114,7 @@ def _navigation() -> st.Page:
 
 def _describe(dataset: Dataset | None) -> None:
     if dataset is None:
-        st.caption("No data are loaded yet.")
+        st.caption("No table of areas is loaded.")
     else:
         facts = [
             f"Areas: {len(dataset.table):,}",

@@ -66,7 +66,6 @@ def test_the_papers_clusters_can_be_mapped(page, real_data):
     go_to(page, "Explore")
     choose(page, "Column to map", "cluster")
     assert_map_drawn(page)
-    for view in ("Scatter plots", "Correlations and VIF", "Descriptive statistics"):
-        click(page, view, role="tab")
+    click(page, "Descriptive statistics", role="tab")
     go_to(page, "Map")
     expect(page.get_by_text("there are maps but no models")).to_be_visible()
