@@ -36,6 +36,7 @@ PROJECTIONS = {
     for half, base in (("N", 32600), ("S", 32700))
 } | {"Web Mercator (EPSG:3857)": "3857"}
 
+_CODE_PAGES = {"utf_8": b"UTF-8", "cp1252": b"1252"}
 _DAMAGED = "{name} is damaged or is not the kind of file that its name says; export it again."
 _READ_ERRORS = (DataSourceError, DataLayerError, ProjError, shapely.errors.ShapelyError)
 _CONTENT_ERRORS = (ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError)
@@ -122,8 +123,8 @@ def _read_shapefile(stem: str, parts: dict[str, bytes], folder: Path) -> gpd.Geo
         )
     if ".cpg" not in parts and parts[".dbf"][29:30] == b"\0":  # Nor does the .dbf name an encoding.
         text = parts[".dbf"][int.from_bytes(parts[".dbf"][8:10], "little") : -1]
-        guess = from_bytes(text, cp_isolation=["utf_8"], threshold=1).best()
-        parts = parts | {".cpg": b"UTF-8" if guess else b"1252"}
+        if decoded := from_bytes(text, cp_isolation=list(_CODE_PAGES), threshold=1).best():
+            parts = parts | {".cpg": _CODE_PAGES[decoded.encoding]}
     for suffix, content in parts.items():
         (folder / f"layer{suffix}").write_bytes(content)
     frame = pyogrio.read_dataframe(folder / "layer.shp", max_features=MAX_POLYGONS + 1)

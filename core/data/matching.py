@@ -14,7 +14,7 @@ from core.data.match_plan import MatchPlan, Place
 from core.data.match_proposal import plan_for, propose_plan, without_geometry
 from core.data.pairing import Pairing, pair, places
 from core.data.reading import quoted
-from core.data.suggestions import suggest_parents, suggest_polygons
+from core.data.suggestions import least_alike_first, suggest_parents, suggest_polygons
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -73,6 +73,7 @@ def join(table: pd.DataFrame, boundaries: GeoDataFrame, plan: MatchPlan) -> Join
             f"{len(boundaries):,} polygons into {len(areas):,} areas."
         )
     pairing = pair(table, attributes(areas), plan)
+    pairing.disputed = least_alike_first(pairing)
     polygon, suggestions = _partners(pairing), suggest_polygons(pairing)
     placed = polygon >= 0
     if by_hand := _confirmed(pairing, plan):
@@ -89,7 +90,7 @@ def join(table: pd.DataFrame, boundaries: GeoDataFrame, plan: MatchPlan) -> Join
         polygon = np.where(placed, np.cumsum(kept)[polygon] - 1, -1)
         areas = areas[kept].reset_index(drop=True)
     rows = pd.DataFrame(
-        [(pairing.ours[row].key, pairing.reasons[row]) for row in np.flatnonzero(~placed)],
+        [(pairing.ours[row].key, pairing.reasons[row]) for row in sorted(pairing.reasons)],
         table.index[~placed],
         ["Key", "Reason"],
     )

@@ -31,7 +31,8 @@ def suggest_polygons(pairing: Pairing) -> dict[int, int]:
         choices, name = free[pairing.scopes[row]], bare(ours[row])
         # Codes that look alike say nothing, and namesakes leave nothing to choose by.
         hopeless = reason in (SEVERAL_ROWS, SEVERAL_POLYGONS) or not re.search(r"[^\W\d]{3}", name)
-        if hopeless or len(choices) > budget:
+        awaits_parent = pairing.scopes[row] is None and fold(pairing.ours[row].parent)
+        if hopeless or awaits_parent or len(choices) > budget:
             continue
         budget -= len(choices)
         near = process.extract(
@@ -46,6 +47,15 @@ def suggest_polygons(pairing: Pairing) -> dict[int, int]:
             suggested[row] = polygon
             taken.add(polygon)
     return suggested
+
+
+def least_alike_first(pairing: Pairing) -> dict[int, int]:
+    """The disputed rows, so that another place is not buried among mere misspellings."""
+
+    def likeness(pair: tuple[int, int]) -> float:
+        return fuzz.ratio(bare(pairing.ours[pair[0]].name), bare(pairing.theirs[pair[1]].name))
+
+    return dict(sorted(pairing.disputed.items(), key=likeness))
 
 
 def _wording(place: Place) -> str:

@@ -162,8 +162,8 @@ class _Review:
         with st.container(border=True):
             st.markdown(f"**Codes whose names disagree ({len(pairs):,})**")
             st.caption(
-                "Indonesia's BPS and Kemendagri codes reuse each other's numbers. Keep the codes "
-                "only if every line below is one place under two names."
+                "Code systems can reuse each other's numbers, as BPS and Kemendagri do. Keep the "
+                "codes only if every line below is one place under two names."
             )
             lines = [(ours.key, ours.name, theirs.name) for ours, theirs in pairs]
             show_table(pd.DataFrame(lines, columns=["Code", "In the table", "In the boundaries"]))
@@ -213,7 +213,7 @@ class _Review:
         with st.expander(title, expanded=bool(suggested) and not self.joined.conflict):
             st.caption("A suggestion counts only once you confirm it. You can pick any polygon.")
             left, right = st.columns(2)
-            wanted = fold(left.text_input("Find a row", placeholder="Matched or not"))
+            wanted = fold(left.text_input("Find a row", placeholder="Any row, matched or not"))
             sought = ""
             if len(pairing.theirs) > MOST_OPTIONS:
                 sought = fold(right.text_input("Find a polygon", placeholder="Part of its name"))
