@@ -123,7 +123,14 @@ def propose_predictor(table: HouseholdTable, column: str) -> Predictor:
     if column not in table.counts:
         return Predictor(column, NUMERIC)
     values, labels = list(table.counts[column].index), {}
-    if _is_coded(table, column):
+    if isinstance(labelled := table.data[column].dtype, pd.CategoricalDtype):
+        # A survey file's value labels come in the order of their codes.
+        coded = written(pd.Series(labelled.categories)).tolist()
+        places = {str(value).casefold(): place for place, value in enumerate(coded)}
+        values.sort(key=lambda value: places[value.casefold()])
+        ranked = labelled.ordered or natural_order(values) in (values, values[::-1])
+        level = ORDINAL if ranked and len(values) > 2 else NOMINAL
+    elif _is_coded(table, column):
         values.sort(key=float)
         level = ORDINAL if _RANKED.search(words_of(column)) and len(values) > 2 else NOMINAL
         if twin := _twin(table, column):

@@ -29,6 +29,7 @@ def read_table(source: Source, options: TableOptions | None = None) -> Reading[p
         frame, notes = read_survey(content, name, options)
         reading = _from_frame(frame, notes, name, options)
         return replace(reading, correctable=("decimal", "encoding"))
+    correctable: tuple[str, ...]
     if content.startswith(WORKBOOKS):
         from core.data.workbooks import read_sheet
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.conftest import choose, click, open_page, wait_until_idle
+from tests.browser.conftest import choose, choose_many, click, open_page, wait_until_idle
 from tests.browser.test_upload import upload
 from tests.data.test_table_formats import xlsx
 
@@ -16,10 +16,8 @@ def test_answers_add_up_and_a_reading_can_be_corrected(page):
     expect(page.get_by_text("sheet Rates, has 3 rows and 3 columns")).to_be_visible()
     page.get_by_text("Check how it was read").click()
     wait_until_idle(page)
-    page.get_by_role("combobox", name="Set-aside rows to keep after all").click()
-    page.get_by_role("option", name="Total Jaya").click()
+    choose_many(page, "Set-aside rows to keep after all", ["Total Jaya"])
     expect(page.get_by_text("has 4 rows and 3 columns")).to_be_visible()
-    page.keyboard.press("Escape")
     choose(page, "Sheet", "Sheet")
     expect(page.get_by_text("no rows of data below a header")).to_be_visible()
     upload(page, 0, {"scan.pdf": b"%PDF-1.4"})

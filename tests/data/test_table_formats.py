@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 from odf import opendocument, table, text
 
 from core.data import workbooks
+from core.data.household_roles import propose_predictor
+from core.data.households import ORDINAL, read_households
 from core.data.reading import Question
 from core.data.tables import TableOptions, read_table
 from core.errors import InputError
@@ -200,6 +202,17 @@ def test_value_labels_become_categories_in_the_order_of_their_codes(write):
     np.testing.assert_equal(data["age"].tolist(), [20, 31, 45, np.nan])
     codes = read_table(file, TableOptions(number_columns=("wealth",))).data["wealth"]
     assert codes.tolist() == [3, 1, 2, 1]
+
+
+def test_an_ordinal_survey_variable_is_proposed_in_the_order_of_its_codes():
+    file = survey(
+        pyreadstat.write_sav,
+        pd.DataFrame({"floor": [3, 3, 1, 2]}),
+        variable_value_labels={"floor": {1: "Earth", 2: "Bamboo", 3: "Tile"}},
+        variable_measure={"floor": "ordinal"},
+    )
+    predictor = propose_predictor(read_households(file), "floor")
+    assert (predictor.level, list(predictor.labels)) == (ORDINAL, ["Earth", "Bamboo", "Tile"])
 
 
 def test_values_declared_missing_are_missing():
