@@ -7,7 +7,8 @@ from core.analysis.areas import AreaAnalysis
 from core.analysis.steps import fit_key
 from core.analysis.tables import validity_table
 from core.clustering.selection import ClusterSelection
-from core.figures.clusters import INDEX_TITLES, validity_chart
+from core.figures.models import validity_chart
+from core.figures.web_chart import web_chart
 from pages.shared.analysis import choices, current_analysis, show_answer, show_result_table
 from pages.shared.settings_form import settings_form
 from pages.shared.shell import link_to, require_dataset, start_page
@@ -32,9 +33,7 @@ def choose_count(analysis: AreaAnalysis, selection: ClusterSelection) -> None:
 
 def show_selection(analysis: AreaAnalysis, selection: ClusterSelection) -> None:
     choose_count(analysis, selection)
-    for place, index in zip(st.columns(2, gap="large"), INDEX_TITLES, strict=True):
-        with place:
-            show_chart(validity_chart(analysis, index), key=f"chart-{index}")
+    show_chart(web_chart(validity_chart(analysis)), key="validity")
     show_result_table(analysis, validity_table(analysis), number_format="%.3f")
     if limit := findings.limit_finding(analysis):
         st.caption(escape(limit))

@@ -3,21 +3,29 @@
 import streamlit as st
 
 from core.analysis import findings
+from core.analysis.priority import priority_findings, priority_table
 from core.analysis.tables import cluster_table, membership_table
 from core.figures.clusters import map_layers
 from pages.shared.analysis import require_analysis, show_answer, show_result_table
+from pages.shared.area_card import show_area_card
 from pages.shared.geography import show_geography
 from pages.shared.shell import link_to, require_dataset, start_page
-from pages.shared.widgets import show_map, show_tabs
+from pages.shared.widgets import escape, show_map, show_tabs
 
 
 def show_layers() -> None:
     layers = map_layers(analysis)
     name = st.selectbox("Layer", list(layers), key="map-layer", persist_state="session", width=360)
     show_map(analysis.dataset, layers[name](), key="map")
+    show_area_card(analysis, None)
     if analysis.clusters:
         show_result_table(analysis, cluster_table(analysis))
         show_result_table(analysis, membership_table(analysis), number_format="%.3f")
+
+
+def show_priorities() -> None:
+    st.markdown("\n\n".join(map(escape, priority_findings(analysis))))
+    show_result_table(analysis, priority_table(analysis))
 
 
 def show_held_out() -> None:
@@ -30,5 +38,8 @@ def show_held_out() -> None:
 start_page("map")
 analysis = require_analysis(require_dataset())
 show_answer(analysis, findings.membership_finding(analysis), findings.stability_finding(analysis))
-show_tabs({"Map": show_layers, "Geography and estimates": show_held_out}, "map-view")
+views = {"Map": show_layers, "Priority list": show_priorities}
+show_tabs(
+    views | ({"Geography and estimates": show_held_out} if analysis.groups else {}), "map-view"
+)
 link_to("export", "Next: export maps and tables")

@@ -4,23 +4,29 @@ from functools import partial
 
 import streamlit as st
 
-from core.analysis import findings, tables
+from core.analysis import findings, profiles, tables
 from core.analysis.areas import Group
-from core.figures.effects import effect_chart
+from core.figures import models as charts
 from core.mars.marsbc import ResponseModel
-from pages.shared.analysis import require_analysis, show_answer, show_result_table
+from pages.shared.analysis import (
+    name_clusters,
+    require_analysis,
+    show_answer,
+    show_result_chart,
+    show_result_table,
+)
 from pages.shared.shell import link_to, require_dataset, start_page
-from pages.shared.widgets import escape, show_chart, show_table, show_tabs
+from pages.shared.widgets import escape, show_table, show_tabs, show_text_table
 
 
 def show_model(group: Group, model: ResponseModel) -> None:
-    x = analysis.sample.x[:, group.members]
+    sample = analysis.sample_of(group)
     st.subheader(escape(model.equation.response), anchor=False)
     st.markdown(escape(findings.model_finding(model)))
-    show_table(tables.basis_frame(model.equation, x), number_format="%.4g")
+    show_text_table(tables.basis_frame(model.equation, sample))
     if model.runner_up is not None:
         st.markdown("The best hinge model, which is not used:")
-        show_table(tables.basis_frame(model.runner_up, x), number_format="%.4g")
+        show_text_table(tables.basis_frame(model.runner_up, sample))
     with st.expander("Equation"):
         st.code(str(model.equation), language=None, wrap_lines=True)
     with st.expander("Tuning of BF, MI and MO"):
@@ -32,22 +38,28 @@ def show_group(group: Group) -> None:
     if group.cluster is not None:
         st.markdown(escape(findings.group_descriptions(analysis)[group.cluster]))
     st.caption(
-        "A hinge h(z) is z when z is positive, and 0 otherwise: h(x - 40) starts to count once x "
-        "passes the knot at 40. The models show association, not cause. A cluster's errors look "
-        "smaller than they are, because its areas were chosen for fitting it."
+        "A hinge h(z) is z when z is positive, and 0 otherwise. Terms on the same predictor add "
+        "up, and the Effects tab shows their sum. The models show association, not cause. A "
+        "cluster's errors look smaller than they are, because its areas were chosen for fitting it."
     )
     for model in group.models:
         show_model(group, model)
+    if surfaces := charts.surface_chart(analysis, group):
+        show_result_chart(surfaces)
+    if group.members.any():
+        show_result_chart(charts.residual_chart(analysis, group))
+
+
+def show_profiles() -> None:
+    if analysis.clusters:
+        show_result_chart(charts.profile_chart(analysis))
+        show_result_table(analysis, profiles.profile_table(analysis))
+    show_result_chart(charts.importance_chart(analysis))
 
 
 def show_effects() -> None:
-    st.caption(
-        "Each curve is the expected response as one predictor varies and the others stay as they "
-        "are. It runs only where its group has areas, and any shading is a 90% interval."
-    )
     for response in analysis.sample.responses:
-        st.subheader(escape(response), anchor=False)
-        show_chart(effect_chart(analysis, response))
+        show_result_chart(charts.effect_chart(analysis, response))
     show_result_table(analysis, tables.effect_table(analysis), number_format="%.3g")
 
 
@@ -60,8 +72,10 @@ start_page("models")
 analysis = require_analysis(require_dataset(), steps=2)
 show_answer(analysis, findings.membership_finding(analysis))
 
+if analysis.clusters:
+    name_clusters(analysis)
 if analysis.groups:
     views = {f"{g.name} ({g.members.sum():,})": partial(show_group, g) for g in analysis.groups}
-    overviews = {"Effects": show_effects, "Goodness of fit": show_fit}
-    show_tabs(views | overviews if len(views) <= 6 else overviews | views, "model-view")
+    overviews = {"Profiles": show_profiles, "Effects": show_effects, "Goodness of fit": show_fit}
+    show_tabs(views | overviews if len(views) <= 5 else overviews | views, "model-view")
 link_to("map", "Next: see the map")

@@ -15,6 +15,7 @@ from core.clustering.evidence import Evidence
 from core.clustering.partition import Clustering
 from core.clustering.stability import Stability
 from core.data.dataset import Dataset
+from core.errors import InputError
 from core.mars.effects import Effects
 from core.mars.marsbc import ResponseModel, predict_responses
 from core.mars.sample import Sample
@@ -43,6 +44,11 @@ class AreaAnalysis:
     evidence: Evidence | None = None
     uncertainty: Uncertainty | None = None
     geography: Geography | None = None
+    given_names: tuple[str, ...] = ()  # of the clusters; an empty one keeps its number
+
+    def __post_init__(self) -> None:
+        if self.given_names and len({*self.cluster_names, ALL_AREAS}) <= len(self.cluster_names):
+            raise InputError(f"Give each group its own name, other than “{ALL_AREAS}”.")
 
     @cached_property
     def sample(self) -> Sample:
@@ -71,7 +77,8 @@ class AreaAnalysis:
     @cached_property
     def cluster_names(self) -> list[str]:
         count = self.clustering.count if self.clustering else 0
-        return [f"{self.noun} {c + 1}" for c in range(count)]
+        given = dict(enumerate(name.strip() for name in self.given_names))
+        return [given.get(c) or f"{self.noun} {c + 1}" for c in range(count)]
 
     def cluster_means(self, values: np.ndarray) -> np.ndarray:
         """(clusters, k) the means of `values` (k, rows) over each cluster's own areas."""
@@ -80,8 +87,7 @@ class AreaAnalysis:
 
     @cached_property
     def descriptions(self) -> list[str]:
-        spread = np.sqrt(np.average(self.residuals**2, axis=1, weights=self.sample.weight))
-        distances = self.cluster_means(self.residuals) / spread.clip(1e-300)
+        distances = self.cluster_means(self.residuals) / self.residual_spread.clip(1e-300)
         return [describe_band(self.sample.responses, row) for row in distances]
 
     @cached_property
@@ -113,6 +119,13 @@ class AreaAnalysis:
     @cached_property
     def residuals(self) -> np.ndarray:
         return self.sample.y - self.expected
+
+    @cached_property
+    def residual_spread(self) -> np.ndarray:
+        return np.sqrt(np.average(self.residuals**2, axis=1, weights=self.sample.weight))
+
+    def sample_of(self, group: Group) -> Sample:
+        return self.sample.take(group.members.nonzero()[0])
 
     @property
     def stability(self) -> Stability | None:

@@ -8,6 +8,8 @@ import pandas as pd
 from core.analysis import findings
 from core.analysis.areas import AreaAnalysis, Group
 from core.analysis.geography_tables import geography_tables
+from core.analysis.priority import priority_table
+from core.analysis.profiles import importance_table, profile_table
 from core.analysis.settings import BY_MODELS
 from core.analysis.table import Table, area_columns, weight_note
 from core.clustering.partition import Clustering
@@ -15,6 +17,7 @@ from core.mars.backward import gcv
 from core.mars.basis import Equation
 from core.mars.inputs import effective_rows
 from core.mars.marsbc import ResponseModel, predict_responses
+from core.mars.reading import read_equation
 from core.mars.sample import Sample
 
 TOGETHER = "All responses"
@@ -24,14 +27,15 @@ OVERLAP_LIMITS = (0.6, 0.75, 0.85)
 OVERLAP_WORDS = np.array(["Unstable", "Doubtful", "Stable", "Very stable"])
 
 
-def basis_frame(equation: Equation, x: np.ndarray) -> pd.DataFrame:
-    """The terms of one model, and in how many of the areas `x` (p, n) each is not zero."""
+def basis_frame(equation: Equation, sample: Sample) -> pd.DataFrame:
+    """The terms of one model, and in how many of the areas each is not zero."""
     return pd.DataFrame(
         {
             "Term": ["", *(f"BF{k}" for k in range(1, len(equation.basis)))],
             "Basis function": equation.labels,
             "Coefficient": equation.coefficients,
-            "Areas": np.count_nonzero(equation.basis.columns(x), axis=1),
+            "Areas": np.count_nonzero(equation.basis.columns(sample.x), axis=1),
+            "In words": read_equation(equation, sample.encoding, sample.x),
         }
     )
 
@@ -51,10 +55,10 @@ def basis_table(analysis: AreaAnalysis) -> Table:
     """Tables 2, 4 and 5 of the paper."""
 
     def terms(group: Group, model: ResponseModel) -> pd.DataFrame:
-        x = analysis.sample.x[:, group.members]
-        frames = [basis_frame(model.equation, x).assign(Used=True)]
+        sample = analysis.sample_of(group)
+        frames = [basis_frame(model.equation, sample).assign(Used=True)]
         if model.runner_up is not None:
-            frames.append(basis_frame(model.runner_up, x).assign(Used=False))
+            frames.append(basis_frame(model.runner_up, sample).assign(Used=False))
         return pd.concat(frames)
 
     note = (
@@ -181,7 +185,7 @@ def fit_table(analysis: AreaAnalysis) -> Table:
     sample, frames, parameters = analysis.sample, [], []
     for group in [analysis.groups[-1], *analysis.clusters]:
         parameters.append(np.array([model.parameters for model in group.models]))
-        if len(rows := sample.take(group.members.nonzero()[0])):
+        if len(rows := analysis.sample_of(group)):
             fitted = predict_responses(group.models, rows.x)
             frames.append(_fit_rows(group.name, rows, fitted, parameters[-1]))
     note = (
@@ -218,8 +222,8 @@ def membership_table(analysis: AreaAnalysis) -> Table:
     found, frame = analysis.clustering, area_columns(analysis.dataset)
     assert found is not None
     frame[analysis.noun] = analysis.cluster_of_row
-    for c, u in enumerate(found.membership.T):
-        frame[f"Membership {c + 1}"] = analysis.per_row(u)
+    for name, u in zip(analysis.cluster_names, found.membership.T, strict=True):
+        frame[f"Membership of {name}"] = analysis.per_row(u)
     if analysis.stability is not None:
         frame["Stays in resamples"] = analysis.per_row(analysis.stability.stays)
     frame["On the map"] = analysis.dataset.polygon >= 0
@@ -229,9 +233,13 @@ def membership_table(analysis: AreaAnalysis) -> Table:
 
 def model_tables(analysis: AreaAnalysis) -> list[Table]:
     """The tables that come from the models. `data_tables` has the others."""
-    builders = [cluster_table, membership_table, validity_table] if analysis.clusters else []
+    builders = (
+        [cluster_table, profile_table, membership_table, validity_table]
+        if analysis.clusters
+        else []
+    )
     if analysis.groups:
-        builders += [basis_table, equation_table, effect_table, fit_table]
+        builders += [basis_table, equation_table, effect_table, importance_table, fit_table]
         builders += [tuning_table, covariance_table]
-    tables = [build(analysis) for build in builders]
+    tables = [build(analysis) for build in [priority_table, *builders]]
     return tables + (geography_tables(analysis, analysis.geography) if analysis.geography else [])

@@ -60,6 +60,11 @@ class Heat:
     values: np.ndarray
     signed: bool = False  # from -1 to 1, and otherwise from 0
     strong: float = np.inf
+    limits: tuple[float, float] | None = None  # for values in any other range
+
+    @property
+    def span(self) -> tuple[float, float]:
+        return self.limits or (-1 if self.signed else 0, 1)
 
     @property
     def colours(self) -> list[str]:
@@ -67,6 +72,8 @@ class Heat:
         return ["#5AA9D6", "#FFFFFF", "#F0975A"] if self.signed else ["#FFFFFF", "#4DB0A8"]
 
     def written(self, value: float) -> str:
+        if self.limits and not np.isnan(value):
+            return f"{value:.3g}"
         return "" if np.isnan(value) else f"{value:z.2f}{'*' if abs(value) >= self.strong else ''}"
 
 

@@ -1,70 +1,15 @@
-"""The validity charts, and the maps of an analysis of areas."""
+"""The maps of an analysis of areas."""
 
 from collections.abc import Callable
 from functools import partial
 
-import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from core.analysis import findings
 from core.analysis.areas import AreaAnalysis
 from core.figures.estimates import estimate_layers
 from core.figures.layers import Layer
-from core.figures.palette import ACCENT, HIGHLIGHT, cluster_colour, styled
-
-CHANCE = "#CBD3D2"
-INDEX_TITLES = {"MPC": "Modified partition coefficient (MPC)", "PC": "Partition coefficient (PC)"}
-
-
-def validity_chart(analysis: AreaAnalysis, index: str) -> go.Figure:
-    """PC or MPC by number of clusters, with the number in use ringed."""
-    selection, used = analysis.fit.selection, analysis.clustering
-    assert selection is not None and used is not None
-    values = selection.table.set_index("clusters")[index]
-    figure = go.Figure()
-    if analysis.evidence is not None:
-        chance = analysis.evidence.chance(index.lower())
-        figure.add_bar(
-            x=values.index,
-            base=chance.min(axis=0),
-            y=np.ptp(chance, axis=0),
-            width=0.3,
-            name="Range by chance",
-            marker_color=CHANCE,
-            hoverinfo="skip",
-        )
-    figure.add_scatter(
-        x=values.index,
-        y=values,
-        name="Your data",
-        mode="lines+markers+text",
-        text=[f"{value:.2f}<br> " for value in values],
-        textposition="top center",
-        cliponaxis=False,
-        line={"color": ACCENT, "width": 3},
-        marker={"size": 9},
-        hovertemplate="%{x} clusters: %{y:.3f}<extra></extra>",
-    )
-    figure.add_scatter(
-        x=[used.count],
-        y=[values[used.count]],
-        name="In use",
-        mode="markers",
-        marker={"symbol": "circle-open", "size": 20, "color": HIGHLIGHT, "line": {"width": 2}},
-        hoverinfo="skip",
-    )
-    figure.update_layout(
-        title=INDEX_TITLES[index],
-        xaxis={
-            "title": "Number of clusters",
-            "tickvals": values.index,
-            "range": [values.index.min() - 0.3, values.index.max() + 0.4],
-        },
-        yaxis={"range": [0, 1.12]},
-        legend={"orientation": "h", "y": -0.22},
-    )
-    return styled(figure)
+from core.figures.palette import cluster_colour
 
 
 def _hover(analysis: AreaAnalysis) -> pd.DataFrame:

@@ -93,8 +93,8 @@ def _frame(axes: Axes, chart: Chart, panel: Panel) -> None:
 def _heat(axes: Axes, heat: Heat) -> None:
     colours = LinearSegmentedColormap.from_list("heat", heat.colours)
     down, across = (np.arange(size + 1) - 0.5 for size in heat.values.shape)
-    low = -1 if heat.signed else 0
-    axes.pcolormesh(across, down, heat.values, cmap=colours, vmin=low, vmax=1, edgecolor="white")
+    low, high = heat.span
+    axes.pcolormesh(across, down, heat.values, cmap=colours, vmin=low, vmax=high, edgecolor="white")
     look: dict[str, Any] = _TEXT | {
         "size": min(8, 110 / len(across)),
         "ha": "center",

@@ -84,8 +84,8 @@ def _rules(panel: Panel, number: str) -> list[dict[str, Any]]:
 def _heat(heat: Heat, panel: Panel) -> go.Heatmap:
     return go.Heatmap(
         z=heat.values,
-        zmin=-1 if heat.signed else 0,
-        zmax=1,
+        zmin=heat.span[0],
+        zmax=heat.span[1],
         colorscale=heat.colours,
         showscale=False,
         xgap=2,

@@ -1,5 +1,6 @@
 """The analysis of areas that the current data and settings give, for the pages that show it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
@@ -9,15 +10,19 @@ import streamlit as st
 from core.analysis import findings
 from core.analysis.areas import AreaAnalysis
 from core.analysis.fitting import fit_areas
+from core.analysis.map_style import MapStyle
 from core.analysis.settings import Settings
 from core.analysis.steps import STEPS, fit_key
 from core.analysis.table import Table
 from core.data.dataset import Dataset
+from core.errors import InputError
 from core.export.bundle import table_file
+from core.figures.charts import Chart
+from core.figures.web_chart import web_chart
 from pages.shared.background import background
 from pages.shared.session import workspace
 from pages.shared.shell import link_to
-from pages.shared.widgets import download, escape, show_table
+from pages.shared.widgets import download, escape, show_chart, show_error, show_table
 
 _VERDICT_BOXES = {
     "supported": (st.success, ":material/check_circle:"),
@@ -29,7 +34,9 @@ _VERDICT_BOXES = {
 @dataclass
 class Choices:
     settings: Settings = field(default_factory=Settings)
+    style: MapStyle = field(default_factory=MapStyle)
     counts: dict[object, int] = field(default_factory=dict)  # the user's own, for each fit
+    names: dict[object, tuple[str, ...]] = field(default_factory=dict)  # for each fit and count
 
 
 def choices() -> Choices:
@@ -59,7 +66,29 @@ def current_analysis(dataset: Dataset, steps: int = len(STEPS)) -> AreaAnalysis 
             waiting = jobs.running(step.field)
         if result is not None:
             analysis = replace(analysis, **{step.field: result})
+    with suppress(InputError):  # `name_clusters` says why names are not taken
+        analysis = replace(analysis, given_names=choices().names.get(names_key(analysis), ()))
     return analysis
+
+
+def names_key(analysis: AreaAnalysis) -> object:
+    return fit_key(analysis.dataset, analysis.settings), len(analysis.clusters)
+
+
+def name_clusters(analysis: AreaAnalysis) -> None:
+    key, names, count = names_key(analysis), choices().names, len(analysis.clusters)
+    widgets, typed = [f"name-{hash(key)}-{c}" for c in range(count)], names.get(key, ("",) * count)
+
+    def keep() -> None:
+        names[key] = tuple(st.session_state[widget] for widget in widgets)
+
+    with st.expander("Name the groups", icon=":material/edit:"), st.container(horizontal=True):
+        for c, widget in enumerate(widgets):
+            st.text_input(f"Name of group {c + 1}", typed[c], 40, widget, on_change=keep)
+    try:
+        replace(analysis, given_names=typed)
+    except InputError as error:
+        show_error(error)
 
 
 def require_analysis(dataset: Dataset, steps: int = len(STEPS)) -> AreaAnalysis:
@@ -99,3 +128,9 @@ def show_result_table(analysis: AreaAnalysis, table: Table, **options: Any) -> N
     show_table(table.frame, **options)
     if table.note:
         st.caption(escape(table.note))
+
+
+def show_result_chart(chart: Chart) -> None:
+    st.subheader(escape(chart.title), anchor=False)
+    show_chart(web_chart(chart), key=f"chart-{chart.name}")
+    st.caption(escape(chart.caption))

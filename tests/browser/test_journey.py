@@ -45,7 +45,7 @@ def test_real_districts_go_from_upload_to_export(page, real_data, nfhs):
     go_to(page, "Number of clusters")
     expect(page.get_by_text("2 give the clearest split")).to_be_visible()
     expect(page.get_by_text("The data do not show distinct clusters.")).to_be_visible()
-    expect(page.get_by_text("Range by chance")).to_have_count(2)
+    expect(page.get_by_text("Range by chance")).to_be_visible()
     click(page, "3", role="radio")
     expect(page.get_by_text("You chose 3 instead")).to_be_visible()
 
@@ -68,7 +68,7 @@ def test_real_districts_go_from_upload_to_export(page, real_data, nfhs):
     files = everything(page)
     table = pd.read_csv(files.open("memberships.csv"))
     expected = FuzzyMars(3).fit(nfhs[PREDICTORS], nfhs[RESPONSES]).membership_
-    np.testing.assert_allclose(table.filter(like="Membership "), expected, atol=1e-9)
+    np.testing.assert_allclose(table.filter(like="Membership of"), expected, atol=1e-9)
     assert set(table["Verdict"]) == {"The data do not show distinct clusters."}
     assert table["On the map"].sum() == 639
     assert all(len(pd.read_csv(files.open(n))) for n in files.namelist() if n.endswith(".csv"))

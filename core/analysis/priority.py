@@ -1,0 +1,77 @@
+"""Where to look first. Higher responses are taken to be worse, as for stunting and wasting."""
+
+import numpy as np
+import pandas as pd
+
+from core.analysis.areas import AreaAnalysis
+from core.analysis.table import Table, area_columns
+from core.data.reading import listed
+
+HIGH_SHARE = 0.25
+FAR_WORSE = 2.0  # standard deviations of the residuals
+NAMED = 5
+
+
+def _flags(analysis: AreaAnalysis) -> tuple[pd.Series, pd.DataFrame, pd.Series]:
+    """High on every response; far worse than expected in each; and the mean percentile."""
+    dataset = analysis.dataset
+    values = dataset.values[list(dataset.roles.responses)]
+    percentile = values.rank(pct=True)
+    worse = pd.DataFrame(False, values.index, values.columns)
+    if analysis.groups:
+        limits = FAR_WORSE * analysis.residual_spread + 1e-9 * np.abs(analysis.sample.y).max(axis=1)
+        worse.loc[dataset.complete] = analysis.residuals.T > limits
+    return percentile.gt(1 - HIGH_SHARE).all(axis=1), worse, percentile.mean(axis=1)
+
+
+def priority_table(analysis: AreaAnalysis) -> Table:
+    """It needs no clusters, and without a model it lists the areas that are high."""
+    dataset, (high, worse, percentile) = analysis.dataset, _flags(analysis)
+    frame, responses = area_columns(dataset), worse.columns.to_numpy()
+    chosen = high | worse.any(axis=1)
+    is_high = "High" if len(responses) == 1 else "High on all responses"
+    frame.loc[:, "Why"] = pd.Series(
+        [
+            "; ".join(
+                [is_high] * on_all + [f"{name} far above expected" for name in responses[far]]
+            )
+            for on_all, far in zip(high[chosen], worse[chosen].to_numpy(), strict=True)
+        ],
+        frame.index[chosen],
+        dtype="str",
+    )
+    for r, response in enumerate(responses):
+        frame[f"Observed {response}"] = dataset.values[response]
+        if analysis.groups:
+            frame[f"Expected {response}"] = analysis.per_row(analysis.expected[r])
+    if weight := dataset.roles.weight:
+        frame[f"Weight: {weight}"] = dataset.values[weight]
+    if analysis.clusters:
+        frame[analysis.noun] = analysis.cluster_of_row
+    score = high.astype(int) + worse.any(axis=1) + percentile / 2
+    frame = frame.loc[score[chosen].sort_values(ascending=False, kind="stable").index]
+    frame.insert(0, "Rank", np.arange(1, len(frame) + 1))
+    note = f"“High” is the top {HIGH_SHARE:.0%} of the areas in this table."
+    if analysis.groups:
+        note += (
+            f" “Far above expected” is more than {FAR_WORSE:g} typical errors above the model for "
+            "all areas. About 1 area in 40 gets there by chance in each response, more so where "
+            "few children were measured."
+        )
+    return Table("priority_list", "Priority list", frame.reset_index(drop=True), note)
+
+
+def priority_findings(analysis: AreaAnalysis) -> list[str]:
+    (high, worse, percentile), names = _flags(analysis), analysis.dataset.names
+    order = percentile.sort_values(ascending=False, kind="stable").index
+
+    def named(rows: pd.Series) -> str:
+        return listed(names[order][rows[order]], limit=NAMED)
+
+    responses = " and ".join(worse.columns)
+    said = [f"No area is in the top {HIGH_SHARE:.0%} for {responses} at once."]
+    if high.any():
+        said = [f"In the top {HIGH_SHARE:.0%} for {responses}: {named(high)}."]
+    if (far := worse.any(axis=1)).any():
+        said.append(f"Far above what their predictors would suggest: {named(far)}.")
+    return said

@@ -1,0 +1,92 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core import InputError
+from core.analysis import tables
+from core.analysis.area_card import AreaCard
+from core.analysis.priority import priority_findings, priority_table
+from core.analysis.profiles import profile_table
+from core.analysis.settings import Settings
+from core.analysis.steps import analyse
+from core.figures.models import area_charts
+from core.figures.print_chart import chart_bytes
+from core.figures.web_chart import web_chart
+from tests.analysis.conftest import first_rows
+
+QUICK = Settings(most_clusters=2, replicates=19, resamples=5)
+
+
+@pytest.fixture(scope="module")
+def analysis(province):
+    table = province.table.copy()
+    table.loc[3, "Child vitamin A"] = np.nan
+    roles = replace(province.roles, predictors=(*province.roles.predictors, "Setting"))
+    return analyse(replace(province, table=table, roles=roles), QUICK)
+
+
+def test_a_card_belongs_to_its_own_row_after_one_that_was_left_out(analysis):
+    card, table = AreaCard(analysis, 10), analysis.dataset.table
+    figures = card.responses().set_index("Response").loc["Stunting"]
+    x = analysis.sample.encoding.apply(table.iloc[[10]])
+    assert figures["Observed"] == table["Stunting"][10]
+    assert figures["Expected"] == pytest.approx(analysis.fit.overall[0].equation.predict(x)[0])
+    assert card.group.name == analysis.cluster_of_row[10]
+    average = card.group.models[0].equation.predict(analysis.sample_of(card.group).x).mean()
+    assert average + card.predictors()["Adds to Stunting"].sum() == pytest.approx(
+        figures["Expected in its cluster"]
+    )
+    assert "lacks Child vitamin A" in AreaCard(analysis, 3).summary
+    assert list(AreaCard(analysis, 3).responses()) == ["Response", "Observed", "Mean of all areas"]
+
+
+def test_a_change_outside_the_data_is_flagged(analysis):
+    card = AreaCard(analysis, 10)
+    same = card.what_if({"Low birth weight": analysis.dataset.table["Low birth weight"][10]})
+    assert (same.cautions, same.expected["Difference"].abs().max()) == ([], 0)
+    assert "outside the data" in card.what_if({"Low birth weight": 90.0}).cautions[0]
+    assert (
+        len(card.what_if({"Setting": analysis.sample.encoding.levels["Setting"][1]}).expected) == 2
+    )
+
+
+def test_the_priority_list_has_the_areas_high_on_both_or_far_above_expected(analysis):
+    frame, table = priority_table(analysis).frame, analysis.dataset.table
+    values = table[["Stunting", "Wasting"]]
+    high = (values >= values.quantile(0.75, interpolation="higher")).all(axis=1)
+    assert set(frame["Key"][frame["Why"].str.startswith("High")]) == set(table["Code"][high])
+    far = analysis.residuals[1] > 2 * np.sqrt(np.mean(analysis.residuals[1] ** 2))
+    assert frame["Why"].str.contains("Wasting far").sum() == far.sum() > 0
+    assert frame["Why"][0].startswith("High on all responses; ")
+
+
+def test_the_priority_list_needs_no_model(province):
+    few = analyse(
+        replace(
+            first_rows(province, 4),
+            table=province.table[:4].assign(Wasting=lambda t: t["Stunting"]),
+        ),
+        QUICK,
+    )
+    worst = province.names[province.table["Stunting"][:4].idxmax()]
+    assert priority_table(few).frame["Area"].tolist() == [worst]
+    assert worst in priority_findings(few)[0]
+
+
+def test_names_reach_every_table_and_must_differ(analysis):
+    named = replace(analysis, given_names=("Coast", " "))
+    assert named.cluster_names == ["Coast", "Cluster 2"]
+    assert not any("Cluster 1" in table.frame.to_csv() for table in tables.model_tables(named))
+    own = named.dataset.table["Wasting"][named.cluster_of_row == "Coast"]
+    assert profile_table(named).frame["Coast"][1] == pytest.approx(own.mean())
+    with pytest.raises(InputError, match="its own name"):
+        replace(analysis, given_names=("Cluster 2", ""))
+
+
+def test_every_chart_draws_on_screen_and_in_print(analysis):
+    charts = area_charts(analysis)
+    assert {"validity", "profiles", "importance", "effects_Wasting"} <= {c.name for c in charts}
+    for chart in charts:
+        assert web_chart(chart).data
+        assert b"<svg" in chart_bytes(chart, "svg")
