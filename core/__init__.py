@@ -20,6 +20,7 @@ _MODULES = {
     "Monitor": "monitor",
     "Stopped": "errors",
     "modified_partition_coefficient": "clustering.validity",
+    "open_project": "export.saved",
     "partition_coefficient": "clustering.validity",
     "read_boundaries": "data.boundaries",
     "read_table": "data.tables",

@@ -1,22 +1,57 @@
 """The `gizi` command."""
 
 import argparse
+import io
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 
 from core import __version__
+from core.errors import InputError
 from core.locations import ROOT
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """Open the dashboard. Streamlit reads its settings from the folder beside `app.py`."""
+    """Open the dashboard, or run an analysis without it."""
     parser = argparse.ArgumentParser(prog="gizi", description="Open the Gizi Atlas dashboard.")
     parser.add_argument("--version", action="version", version=f"Gizi Atlas {__version__}")
     parser.add_argument(
         "--port", type=_port, help="port to listen on (default: the first free one from 8501)"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser window")
+    run = parser.add_subparsers(dest="command").add_parser(
+        "run",
+        help="write an analysis's full export without a browser",
+        description="Write the full export of a saved analysis, or repeat it on a new table.",
+    )
+    run.add_argument("analysis", help="a saved analysis (.gizi), or the word sample")
+    run.add_argument("--table", type=Path, help="a new table to repeat the analysis on")
+    run.add_argument(
+        "--out", type=Path, required=True, help="a new or empty folder for the results"
+    )
+    run.add_argument("--overwrite", action="store_true", help="write into a folder that has files")
     options = parser.parse_args(arguments)
+    _run(options) if options.command else _serve(options)
 
+
+def _run(options: argparse.Namespace) -> None:
+    from core.command import run
+
+    for stream in (sys.stdout, sys.stderr):  # names may hold letters that a console lacks
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        run(options.analysis, options.table, options.out, options.overwrite)
+    except InputError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        sys.exit(f"{error.filename} cannot be written ({error.strerror}); choose another folder.")
+    except KeyboardInterrupt:
+        sys.exit("Stopped.")
+
+
+def _serve(options: argparse.Namespace) -> None:
+    """Streamlit reads its settings from the folder beside `app.py`."""
     from streamlit.web.cli import main as streamlit
 
     from core.analysis.jobs import start_warm_up

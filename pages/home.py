@@ -1,11 +1,12 @@
-"""Home: what Gizi Atlas does, and the two ways to begin."""
+"""Home: what Gizi Atlas does, and the ways to begin."""
 
 import streamlit as st
 
+from core.errors import InputError
 from core.export.files import zip_bytes
 from pages.shared.session import workspace
 from pages.shared.shell import PAGES, go_to, link_to, start_page, use_sample
-from pages.shared.widgets import download
+from pages.shared.widgets import download, show_error
 
 STEPS = {
     "explore": "See where each indicator is high and what goes with it.",
@@ -54,6 +55,23 @@ with sample:
         if st.button("Try the synthetic sample", icon=":material/science:", type="primary"):
             use_sample()
             go_to("explore")
+
+with st.expander("Open a saved analysis", icon=":material/folder_open:"):
+    saved, later = st.columns(2)
+    file = saved.file_uploader("Saved analysis (.gizi)")
+    new_table = later.file_uploader(
+        "New table to repeat it on (optional)",
+        help="The preparation steps, matches and settings are kept, but not corrected cells.",
+    )
+    if loaded is not None:
+        st.caption("It takes the place of the work that you have now.")
+    if st.button("Open", type="primary", disabled=file is None) and file:
+        from pages.shared.opening import open_saved
+
+        try:
+            go_to(open_saved(file, new_table))
+        except InputError as error:
+            show_error(error)
 
 st.subheader("From table to report", anchor=False)
 with st.container(border=True, gap="xsmall"):

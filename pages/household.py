@@ -39,21 +39,25 @@ def offer_run(table: HouseholdTable) -> None:
 
 start_page("household", "Find which families or persons are most at risk, and where they live.")
 state = household_state()
-if (table := state.table) is None:
+table = state.table
+if (shown := table or state.saved) is None:
     household_source(state)
     st.stop()
 
 with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(f"**{escape(table.source)}** has {len(table.data):,} rows.")
-    if table.synthetic:
+    size = f"has {len(table.data):,} rows" if table else "was saved without its rows"
+    st.markdown(f"**{escape(shown.source)}** {size}.")
+    if shown.synthetic:
         st.badge("Synthetic households", icon=":material/science:", color="orange")
+pending = table is not None and not state.started
 with st.container():
-    if not state.started:
+    if table and pending:
         offer_run(table)
     if analysis := household_analysis(state):
         show_findings(analysis)
-with st.expander("Data and choices", expanded=not state.started, icon=":material/tune:"):
-    household_form(state, table)
+with st.expander("Data and choices", expanded=pending, icon=":material/tune:"):
+    if table:
+        household_form(state, table)
     household_source(state)
 if analysis:
     show_tabs(Results(state, analysis).tabs(), "household-view")

@@ -115,6 +115,13 @@ class Jobs:
             ]
             return job
 
+    def adopt(self, slot: str, key: object, result: object) -> None:
+        """Take a result that was worked out earlier, as if a job had just given it."""
+        job: Job[object] = Job(key)
+        job.execute(lambda _: result)
+        with self._lock:
+            self._slots[slot].append(job)
+
     def result(self, slot: str, key: object) -> Any | None:
         """The result for this key if it is ready. Starts and stops nothing."""
         with self._lock:

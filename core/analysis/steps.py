@@ -59,11 +59,14 @@ def analyse(
     monitor: Monitor = SILENT,
 ) -> AreaAnalysis:
     """Take every step."""
-    share = 1 / (1 + len(STEPS))
-    fit = fit_areas(dataset, settings, monitor.part(0, share))
-    analysis = AreaAnalysis(dataset, settings, fit, chosen_count)
-    for k, step in enumerate(STEPS, 1):
-        if step.applies(analysis):
-            result = step.work(analysis, monitor.part(k * share, (k + 1) * share))
+    fit = fit_areas(dataset, settings, monitor.part(0, 0.1))
+    return complete(AreaAnalysis(dataset, settings, fit, chosen_count), monitor.part(0.1, 1))
+
+
+def complete(analysis: AreaAnalysis, monitor: Monitor = SILENT) -> AreaAnalysis:
+    """Take the steps that the analysis still lacks."""
+    for k, step in enumerate(STEPS):
+        if step.applies(analysis) and getattr(analysis, step.field) is None:
+            result = step.work(analysis, monitor.part(k / len(STEPS), (k + 1) / len(STEPS)))
             analysis = replace(analysis, **{step.field: result})
     return analysis

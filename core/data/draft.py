@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +14,11 @@ from core.data import sample
 from core.data.boundaries import read_boundaries
 from core.data.categories import categories, category_columns, respellings
 from core.data.dataset import Dataset, Roles
+from core.data.labels import as_text
 from core.data.matching import Join, MatchPlan, join, propose_plan
 from core.data.reading import Reading
 from core.data.roles import check_roles, propose_roles
-from core.data.steps import AddColumn, CorrectCell, Prepared, Step, prepare, row_keys
+from core.data.steps import AddColumn, CorrectCell, PickPeriod, Prepared, Step, prepare, row_keys
 from core.data.suitability import numeric_columns
 from core.data.tables import read_table
 from core.errors import InputError
@@ -88,6 +90,8 @@ class Draft:
             k for k, s in enumerate(self.steps) if isinstance(s, CorrectCell) and not same
         }
         steps = tuple(step for k, step in enumerate(self.steps) if k not in corrections)
+        if self.table is not None:
+            steps = tuple(_following(step, self.table.data, table.data) for step in steps)
         dropped = tuple(f"Not repeated on this table: {sentences[k]}" for k in sorted(corrections))
         draft = replace(
             self,
@@ -183,6 +187,20 @@ class Draft:
         columns = self.data.items() if self.prepared else ()
         chosen = (column for name, column in columns if name in self.roles.predictors)
         return [column for column in chosen if not is_numeric_dtype(column)]
+
+
+def _following(step: Step, old: pd.DataFrame, new: pd.DataFrame) -> Step:
+    """Who picked the latest period of the old table wants the latest of the new one."""
+    if isinstance(step, PickPeriod) and step.column in old and step.column in new:
+        before, now = (as_text(table[step.column]).unique().tolist() for table in (old, new))
+        dated = all(period[:4].isdigit() for period in (*before, *now))
+        if dated and step.value == max(before, key=_in_time):
+            return replace(step, value=max(now, key=_in_time))
+    return step
+
+
+def _in_time(period: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", period)]
 
 
 def _distinct(roles: Roles) -> Roles:

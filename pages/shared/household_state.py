@@ -39,6 +39,15 @@ class HouseholdState:
     map_new_list: bool = False
     readings: dict[str, Reading] = field(default_factory=dict)  # of `table` and `new_list`
     category_edits: int = 0
+    saved: HouseholdAnalysis | None = None  # opened from a file that holds no rows
+
+    @classmethod
+    def restored(cls, analysis: HouseholdAnalysis, rows: HouseholdTable | None) -> HouseholdState:
+        if rows is None:
+            return cls(choices=analysis.choices, view=analysis.view, saved=analysis)
+        state = cls(rows, offer_columns(rows), analysis.choices, view=analysis.view)
+        workspace().household_jobs.adopt(FITTED, state.key, analysis)
+        return state
 
     @property
     def key(self) -> object:
@@ -61,7 +70,7 @@ class HouseholdState:
     def use(self, table: HouseholdTable) -> None:
         old, offer = self.table, offer_columns(table)
         self.choices = carried_over(self.choices, old, table) if old else propose_choices(table)
-        self.table, self.offer, self.edited = table, offer, {}
+        self.table, self.offer, self.edited, self.saved = table, offer, {}, None
         self.new_list, self.map_new_list = None, False
         self.readings.clear()
         workspace().household_jobs.clear()
@@ -85,10 +94,10 @@ def household_state() -> HouseholdState:
 
 def household_analysis(state: HouseholdState) -> HouseholdAnalysis | None:
     """The analysis under the current view, or None while it is unconfirmed or in progress."""
-    if state.table is None or not state.started:
-        return None
-    work, jobs = partial(analyse_households, state.table, state.choices), workspace().household_jobs
-    analysis = background(FITTED, state.key, work, "Analysing the households", jobs)
+    analysis, jobs = state.saved, workspace().household_jobs
+    if state.table is not None and state.started:
+        work = partial(analyse_households, state.table, state.choices)
+        analysis = background(FITTED, state.key, work, "Analysing the households", jobs)
     if analysis is None:
         return None
     scores = jobs.result(NEW, _scores_key(state)) if state.map_new_list else None

@@ -28,6 +28,7 @@ def upload_nfhs(page, real_data):
     open_page(page, "upload")
     for uploader, path in enumerate([real_data / TABLE, real_data / BOUNDARIES]):
         upload(page, uploader, {path.name: path.read_bytes()})
+    click(page, "Keep the codes")  # 28 districts have been renamed since the boundaries were drawn
     choose_many(page, "Predictors", PREDICTORS)
 
 
