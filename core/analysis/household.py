@@ -8,7 +8,8 @@ import pandas as pd
 
 from core.analysis import household_summaries as summaries
 from core.data.categories import respellings
-from core.data.households import HouseholdChoices, HouseholdTable, select_rows
+from core.data.households import NUMERIC, HouseholdChoices, HouseholdTable, select_rows
+from core.household.inference import Survey
 from core.household.study import Study, study_households
 from core.monitor import SILENT, Monitor
 
@@ -51,6 +52,7 @@ class HouseholdAnalysis:
     vif: pd.DataFrame
     vif_rows: int
     categories: dict[str, pd.DataFrame]  # by predictor: group, rows, observed, each model
+    bent: tuple[str, ...]  # numeric predictors along which risk follows no straight line
     confusion: dict[str, pd.DataFrame]  # these three by model, from out-of-fold risks
     roc: dict[str, pd.DataFrame]
     calibration: dict[str, pd.DataFrame]
@@ -70,6 +72,16 @@ class HouseholdAnalysis:
     @property
     def related(self) -> bool:
         return self.study.spline.p_value <= SIGNIFICANCE
+
+    @property
+    def loadings(self) -> pd.DataFrame:
+        """Rounded as they are shown, so that one written 0.50 is strong."""
+        return self.study.spline.components.loadings.round(2)
+
+    def strong(self, component: str) -> pd.Series:
+        """A component's strong loadings, strongest first."""
+        ranked = self.loadings[component].sort_values(key=abs, ascending=False)
+        return ranked[ranked.abs() >= STRONG_LOADING]
 
     @property
     def counts(self) -> pd.Series:
@@ -95,6 +107,7 @@ def analyse_households(
         choices.levels,
         weight=chosen.weight,
         groups=chosen.groups,
+        references=choices.references,
         n_components=choices.n_components,
         n_knots=choices.n_knots,
         seed=choices.seed,
@@ -105,6 +118,8 @@ def analyse_households(
     risks = model_risks(study, frame).assign(**{OBSERVED: y})
     used = frame[study.spline.components.coding.names]
     bands = pd.DataFrame({name: summaries.banded(column) for name, column in used.items()})
+    survey = Survey.of(frame, y, chosen.weight, chosen.groups)
+    numeric = [name for name in used if choices.levels[name] == NUMERIC]
     areas = None
     if choices.area:
         means = summaries.area_means(table.data[choices.area].loc[frame.index], risks, weight)
@@ -129,6 +144,7 @@ def analyse_households(
         summaries.cramers_v(bands),
         *summaries.inflation(used),
         {name: summaries.group_means(column, risks, weight) for name, column in bands.items()},
+        tuple(name for name in numeric if summaries.bends(used[name], bands[name], survey)),
         by_model(summaries.threshold_counts),
         by_model(summaries.roc_points),
         by_model(summaries.calibration),

@@ -46,6 +46,7 @@ class Placement:
     values: pd.DataFrame
     caption: str
     notes: tuple[str, ...]
+    table: Table  # `area_table`, with the names of the areas that were placed
 
 
 def bare_dataset(boundaries: pd.DataFrame, source: str) -> Dataset:
@@ -75,7 +76,10 @@ def place_areas(analysis: HouseholdAnalysis, dataset: Dataset) -> Placement:
         notes.append(f"These match no area or several, and are not drawn: {lost}.")
     synthetic = dataset.synthetic or bool(analysis.areas and analysis.areas.synthetic)
     dataset = dataset if synthetic == dataset.synthetic else replace(dataset, synthetic=True)
-    return Placement(dataset, values.reset_index(drop=True), table.note, tuple(notes))
+    names = ours.map(dataset.names.set_axis(options[name])[options[name].notna().to_numpy()])
+    if dataset.roles.name and not folded(names[found]).equals(ours[found]):
+        table.frame.insert(1, "Name", names)
+    return Placement(dataset, values.reset_index(drop=True), table.note, tuple(notes), table)
 
 
 def _keys(dataset: Dataset) -> dict[str, pd.Series]:

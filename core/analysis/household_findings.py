@@ -2,12 +2,14 @@
 
 import pandas as pd
 
-from core.analysis.household import OBSERVED, SIGNIFICANCE, STRONG_LOADING, HouseholdAnalysis
+from core.analysis.household import OBSERVED, SIGNIFICANCE, HouseholdAnalysis
 from core.data.reading import listed, quoted
 from core.household.coding import MISSING, NUMERIC
+from core.household.spline import PERMUTATIONS, PERMUTED
 from core.household.study import SPLINE
 
 ENOUGH_ROWS = 50  # for a category to be named in a finding
+UNSEEN_SHARE = 0.1  # of a predictor's variance, accounted for by the components
 SAME_BRIER = 0.01  # Scores within this share of each other are a tie in practice.
 
 
@@ -15,13 +17,35 @@ def household_findings(analysis: HouseholdAnalysis) -> list[str]:
     """The headline first."""
     found: list[str | None] = [_headline(analysis), _relation(analysis)]
     if analysis.related:
-        found += [_widest_gap(analysis), _largest_odds(analysis)]
+        found += [_widest_gap(analysis), _largest_odds(analysis), bend_finding(analysis)]
     return [*filter(None, found), _skill(analysis), winner_finding(analysis)]
 
 
 def household_notes(analysis: HouseholdAnalysis) -> list[str]:
     """All that was set aside, repaired or assumed."""
-    return [*analysis.notes, *analysis.study.spline.components.notes]
+    components = analysis.study.spline.components
+    hidden = [
+        f"The components hold only {share:.0%} of the variance of {quoted(str(name))}, so the "
+        "spline can hardly see it; use more components, or go by the other three models."
+        for name, share in components.vaf.items()
+        if share < UNSEEN_SHARE
+    ]
+    return [*analysis.notes, *hidden, *components.notes, *analysis.study.rivals.dummies.notes]
+
+
+def bend_finding(analysis: HouseholdAnalysis) -> str:
+    if not analysis.bent:
+        return ""
+    return (
+        f"Risk does not follow a straight line along {listed(map(quoted, analysis.bent))}, so one "
+        "odds ratio misleads there; read the bands under “Risk by category”."
+    )
+
+
+def at_floor(analysis: HouseholdAnalysis) -> bool:
+    """Whether no shuffle did as well as the data, so that the p-value is only an upper bound."""
+    spline = analysis.study.spline
+    return spline.test == PERMUTED and spline.p_value <= 1 / (PERMUTATIONS + 1)
 
 
 def _headline(analysis: HouseholdAnalysis) -> str:
@@ -37,7 +61,12 @@ def _headline(analysis: HouseholdAnalysis) -> str:
 
 def _relation(analysis: HouseholdAnalysis) -> str:
     p = analysis.study.spline.p_value
-    value = "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+    if pd.isna(p):
+        return (
+            "There are too few clusters to test whether the predictors go with risk, so go by the "
+            "accuracy on unseen rows."
+        )
+    value = "p < 0.001" if p < 0.001 else f"p {'≤' if at_floor(analysis) else '='} {p:.3f}"
     if analysis.related:
         return f"The predictors go with risk more than chance would explain ({value})."
     return (
@@ -80,11 +109,12 @@ def _largest_odds(analysis: HouseholdAnalysis) -> str | None:
 
 
 def _skill(analysis: HouseholdAnalysis) -> str:
-    spline = analysis.study.comparison.set_index("model").loc[SPLINE]
+    scores = analysis.study.comparison.set_index("model").loc[analysis.model]
     return (
-        f"On rows that it had not seen, the spline is right for {spline['accuracy']:.1%}, where "
-        f"always guessing the majority is right for {analysis.majority:.1%}, and its AUC is "
-        f"{spline['AUC']:.2f} (0.5 is chance, 1 is perfect)."
+        f"On rows that it had not seen, the model “{analysis.model}” is right for "
+        f"{scores['accuracy']:.1%}, where always guessing the majority is right for "
+        f"{analysis.majority:.1%}, and its AUC is {scores['AUC']:.2f} (0.5 is chance, 1 is "
+        "perfect)."
     )
 
 
@@ -130,7 +160,7 @@ def component_meanings(analysis: HouseholdAnalysis) -> dict[str, str]:
     meanings = {}
     for name, loadings in components.loadings.items():
         ranked = loadings.sort_values(key=abs, ascending=False)
-        strong = ranked[ranked.abs() >= STRONG_LOADING]
+        strong = analysis.strong(name)
         if strong.empty:
             nearest = high_end(ranked.index[0], ranked.iloc[0])
             meanings[name] = f"No variable loads strongly; the nearest is {nearest}."

@@ -7,21 +7,40 @@ import pandas as pd
 
 from core.analysis.household import AreaRisk, HouseholdAnalysis, model_risks
 from core.analysis.household_summaries import area_means
-from core.data.households import HouseholdTable, labelled, survey_weights
+from core.data.households import HouseholdTable, Predictor, labelled, survey_weights
 from core.data.reading import listed, quoted
 from core.errors import InputError
-from core.household.coding import NUMERIC
+from core.household.coding import NUMERIC, ORDINAL
 from core.monitor import SILENT, Monitor
 
 FAR = 6  # standard deviations from the fitted mean
+FEW_ODD = 5  # Fewer odd values do not show that a whole column is in other codes.
 
 
 @dataclass(frozen=True, eq=False)
 class Scores:
     risks: pd.DataFrame  # a column for each model; NaN for a row without any known predictor
     gaps: np.ndarray  # (rows,) how many predictors were missing or unseen
+    odd: pd.Series  # for each row, its values that are unlike the fitted ones, as text
     notes: tuple[str, ...]
     areas: AreaRisk | None
+
+
+def _nearest_codes(column: pd.Series, predictor: Predictor, seen: list[str]) -> dict[str, str]:
+    """For each unseen code on an ordinal scale of codes, the label of the nearest fitted one."""
+    fitted = [c for c in predictor.categories if not c.missing and c.label in seen]
+    codes = pd.Series(pd.to_numeric([c.value for c in fitted], errors="coerce"))
+    if predictor.level != ORDINAL or not (
+        codes.is_monotonic_increasing or codes.is_monotonic_decreasing
+    ):
+        return {}
+    own = {c.label: c.value for c in predictor.categories}
+    new = {v: pd.to_numeric(own.get(v, v), errors="coerce") for v in column.cat.categories}
+    return {
+        value: fitted[(codes - code).abs().argmin()].label
+        for value, code in new.items()
+        if value not in seen and np.isfinite(code)
+    }
 
 
 def score_households(
@@ -33,25 +52,37 @@ def score_households(
     needed = [p for p in choices.predictors if p.column in components.coding.names]
     frame = pd.DataFrame({p.column: labelled(table.column(p.column), p) for p in needed})
     gaps, notes = np.zeros(len(frame), int), list(table.notes)
-    for variable in components.coding.variables:
+    odd = pd.Series("", frame.index, dtype=object)
+    for variable, predictor in zip(components.coding.variables, needed, strict=True):
         name, column = quoted(variable.name), frame[variable.name]
         if variable.level == NUMERIC:
             strange = (column - variable.mean).abs() > FAR * variable.spread
-            sentence = "{name} lies far from the fitted values in {rows:,} rows: {values}."
+            text = column[strange].map("{:.12g}".format).astype(object)
+            kinds = {"lies far from the fitted values, and is used as it is": text}
         else:
             seen = [v for v, rows in zip(variable.labels, variable.rows, strict=True) if rows]
             strange = column.notna() & ~column.isin(seen)
-            sentence = "{name} has unseen categories in {rows:,} rows, read as missing: {values}."
-            frame[variable.name] = column.mask(strange)
-        values = listed(quoted(str(value)) for value in column[strange].unique())
-        if strange.sum() > column.count() / 2:
+            text, nearest = column[strange].astype(object), _nearest_codes(column, predictor, seen)
+            near = text.isin(list(nearest))
+            kinds = {
+                "has a new code, read as the nearest fitted one": text[near],
+                "has an unseen category, scored as the average": text[~near],
+            }
+            frame.loc[text.index[near], variable.name] = text[near].map(nearest).to_numpy()
+            gaps += frame.index.isin(text.index[~near])
+        if len(text) >= FEW_ODD and len(text) > column.count() / 2:
             raise InputError(
                 f"Most values of {name} in {table.source} are unlike those that the model was "
-                f"fitted to ({values}); use the same codes and units in both files."
+                f"fitted to ({listed(map(quoted, text.unique()))}); use the same codes and units "
+                "in both files."
             )
-        if strange.any():
-            notes.append(sentence.format(name=name, rows=strange.sum(), values=values))
-        gaps += frame[variable.name].isna().to_numpy()
+        notes += [
+            f"In {len(own):,} of the rows, {name} {kind}: {listed(map(quoted, own.unique()))}."
+            for kind, own in kinds.items()
+            if len(own)
+        ]
+        odd[strange] += f"; {variable.name}: " + text
+        gaps += column.isna().to_numpy()
 
     monitor.report(0.3, "Computing each row's risk.")
     known, risks = gaps < len(needed), model_risks(analysis.study, frame)
@@ -72,7 +103,9 @@ def score_households(
         rows = known & ~np.isnan(weight)
         means = area_means(table.data[choices.area][rows], risks[rows], weight[rows])
         areas = AreaRisk(means, table.source, weighted, analysis.synthetic or table.synthetic)
-    return Scores(risks, gaps, tuple(notes), areas)
+    return Scores(
+        risks, gaps, odd.str.removeprefix("; ").reset_index(drop=True), tuple(notes), areas
+    )
 
 
 def scored_rows(analysis: HouseholdAnalysis, table: HouseholdTable, scores: Scores) -> pd.DataFrame:
@@ -84,5 +117,6 @@ def scored_rows(analysis: HouseholdAnalysis, table: HouseholdTable, scores: Scor
         .map({True: "Yes", False: "No"})
         .where(risk.notna()),
         "Predictors missing or unseen": scores.gaps,
+        "Values to check": scores.odd,
     }
     return pd.concat([table.data.reset_index(drop=True), pd.DataFrame(added)], axis=1)

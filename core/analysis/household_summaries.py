@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
+from scipy import stats
 from scipy.stats.contingency import association
 
 from core.analysis.describe import vif_table
@@ -12,12 +13,15 @@ from core.data.dataset import Dataset, Roles
 from core.data.households import written
 from core.data.keys import folded
 from core.household.coding import MISSING
+from core.household.inference import Survey
+from core.household.logistic import Outcomes, Regression
 
 THRESHOLDS = np.arange(1, 100) / 100
 BANDS = 5
 CALIBRATION_GROUPS = 10
 ROC_POINTS = 200
 VIF_CELLS = 4_000_000
+BEND_LEVEL, LEAST_BEND = 0.01, 0.2  # a p-value, and a distance from the line in log odds
 
 
 def banded(column: pd.Series) -> pd.Series:
@@ -31,6 +35,27 @@ def banded(column: pd.Series) -> pd.Series:
     ends = column.groupby(band).agg(["min", "max"]).to_numpy()
     names = [" to ".join(dict.fromkeys(f"{end:,.12g}" for end in pair)) for pair in ends]
     return band.cat.rename_categories(names)
+
+
+def bends(column: pd.Series, bands: pd.Series, survey: Survey) -> bool:
+    """Whether the inner bands' log odds lie clearly off the line between the outer two."""
+    known = column.notna().to_numpy()
+    band, survey = bands.cat.codes.to_numpy(dtype=int)[known], survey.take(known)
+    inner = band.max() - 1
+    if not 0 < inner <= survey.freedom:
+        return False
+    outcomes = Outcomes.of(band, survey.y, survey.weight)
+    centres = np.bincount(band, survey.weight * column[known]) / outcomes.total
+    matrix = np.column_stack(
+        [np.ones(inner + 2), stats.zscore(centres), np.eye(inner + 2)[:, 1:-1]]
+    )
+    fit = Regression(matrix, outcomes).fit()
+    off, covariance = fit.beta[2:], survey.covariance(fit, matrix, band)[2:, 2:]
+    wald = off @ np.linalg.pinv(covariance) @ off
+    freedom = min(survey.freedom, len(band))
+    left = freedom - inner + 1
+    p = stats.f.sf(wald * left / (inner * freedom), inner, left)
+    return bool(p < BEND_LEVEL and np.abs(off).max() > LEAST_BEND)
 
 
 def cramers_v(bands: pd.DataFrame) -> pd.DataFrame:

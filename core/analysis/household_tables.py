@@ -3,8 +3,8 @@
 import pandas as pd
 
 from core.analysis.household import OBSERVED, STRONG_LOADING, HouseholdAnalysis
-from core.analysis.household_areas import area_table
-from core.analysis.household_findings import component_meanings
+from core.analysis.household_areas import Placement, area_table
+from core.analysis.household_findings import at_floor, bend_finding, component_meanings
 from core.analysis.table import Table
 from core.data.households import NUMERIC, ORDINAL, HouseholdChoices, Predictor
 
@@ -12,11 +12,13 @@ FEWEST_SHOWN = 5  # The figures of a smaller category would tell of single house
 _HELD_OUT = "Each row is predicted by models fitted without it, in 5-fold cross-validation."
 
 
-def household_tables(analysis: HouseholdAnalysis) -> list[Table]:
+def household_tables(
+    analysis: HouseholdAnalysis, placement: Placement | None = None
+) -> list[Table]:
     return [
         _categories(analysis),
         _odds_ratios(analysis),
-        *([area_table(analysis)] if analysis.areas else []),
+        *([placement.table if placement else area_table(analysis)] if analysis.areas else []),
         predictor_table(analysis.choices),
         *_collinearity(analysis),
         *_components(analysis),
@@ -72,8 +74,9 @@ def _categories(analysis: HouseholdAnalysis) -> Table:
 def _odds_ratios(analysis: HouseholdAnalysis) -> Table:
     note = (
         "These come from plain logistic regression, with the other predictors alike. Above 1, the "
-        "odds of being at risk are higher. They show association, not cause."
-    )
+        "odds of being at risk are higher. They show association, not cause. "
+        f"{bend_finding(analysis)}"
+    ).strip()
     return Table("odds_ratios", "Odds ratios", _titled(analysis.study.odds_ratios), note)
 
 
@@ -110,7 +113,9 @@ def _components(analysis: HouseholdAnalysis) -> list[Table]:
         }
     )
     loadings = components.loadings
-    strong = [", ".join(row.index[row.abs() >= STRONG_LOADING]) for _, row in loadings.iterrows()]
+    strong = [
+        ", ".join(row.index[row.abs() >= STRONG_LOADING]) for _, row in analysis.loadings.iterrows()
+    ]
     loadings = loadings.assign(**{"Accounted for (%)": 100 * components.vaf, "Strong on": strong})
     return [
         Table("components", "Components", summary),
@@ -118,7 +123,8 @@ def _components(analysis: HouseholdAnalysis) -> list[Table]:
             "loadings",
             "Loadings",
             loadings.reset_index(names="Variable"),
-            f"A loading is a correlation with a component. From ±{STRONG_LOADING} it is strong.",
+            f"A loading is a correlation with a component. It is strong if it rounds to "
+            f"±{STRONG_LOADING:.2f} or beyond.",
         ),
         Table(
             "quantifications",
@@ -144,6 +150,9 @@ def _spline(analysis: HouseholdAnalysis) -> list[Table]:
         ],
         columns=["Test", "Statistic", "Degrees of freedom", "p"],
     ).astype({"Statistic": float, "Degrees of freedom": "Int64"})
+    limit = " No shuffle did as well as the data, so its p is an upper bound." * at_floor(analysis)
+    if pd.isna(spline.p_value):
+        limit = " There are too few clusters to test."
     curves = {name: spline.curve(k) for k, name in enumerate(spline.components.names)}
     return [
         Table(
@@ -156,7 +165,7 @@ def _spline(analysis: HouseholdAnalysis) -> list[Table]:
             "tests",
             "Tests of the whole model",
             tests,
-            "Quote the headline test: one that takes the knots as given rejects too often.",
+            f"Quote the headline test: one that takes the knots as given rejects too often.{limit}",
         ),
         Table(
             "coefficients",

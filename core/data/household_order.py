@@ -52,8 +52,11 @@ def _bands(texts: list[str]) -> list[tuple[float, ...]] | None:
     """Such as “under 20”, “20-34” and “35+”, all in one unit: months do not sort among years."""
     places: list[tuple[float, ...]] = []
     units, ranges = set(), 0
+    # Beside 0.5, the point in 1.125 cannot be a thousands mark.
+    plain = (n for n in _NUMBER.findall(" ".join(texts)) if not _THOUSANDS.fullmatch(n))
+    decimal = {mark for number in plain for mark in re.findall("[.,]", number)[-1:]}
     for text in texts:
-        numbers = [_number(found) for found in _NUMBER.findall(text)]
+        numbers = [_number(found, decimal) for found in _NUMBER.findall(text)]
         if not 1 <= len(numbers) <= 2 or re.search(r"(^|[^\w\s]\s*|to )-\d", text):
             return None
         side = 0 if len(numbers) == 2 else bool(_ABOVE.search(text)) - bool(_BELOW.search(text))
@@ -64,8 +67,8 @@ def _bands(texts: list[str]) -> list[tuple[float, ...]] | None:
     return places if ranges and len(units - {frozenset()}) <= 1 else None
 
 
-def _number(text: str) -> float:
-    if _THOUSANDS.fullmatch(text):
+def _number(text: str, decimal: set[str]) -> float:
+    if _THOUSANDS.fullmatch(text) and not (text[-4] in decimal and text.count(text[-4]) == 1):
         return float(re.sub(r"\D", "", text))
     whole, _, decimals = text.replace(",", ".").rpartition(".")
     return float(f"{whole.replace('.', '')}.{decimals}" if whole else decimals)

@@ -36,6 +36,7 @@ _CLUSTER = re.compile(r"\b(psu|cluster|klaster|blok sensus|sdmvpsu)\b|^h?v 0[02]
 _IDENTIFIER = re.compile(r"^(no|nomor|nr|seqn|serial|row)( (urut|kk|hp|rt|rw))?$|phone|telepon")
 _BOOKKEEPING = re.compile(
     r"\b(survey|wave|strat(a|um)|lat(itude)?|lon(gitude)?|date|tanggal)\b|^(year|tahun|rt|rw)$"
+    r"|\b(enumerator|interviewer|supervisor|pencacah|pewawancara|petugas)\b|\bid$"
 )
 _RANKED = re.compile(
     r"educ|pendidikan|welfare|sejahtera|wealth|income|quintile|[kq]uintil|de[cs]il|inde[xk]"
@@ -109,6 +110,16 @@ def propose_choices(table: HouseholdTable) -> HouseholdChoices:
     )
 
 
+def weight_hints(offer: Offer, choices: HouseholdChoices) -> list[str]:
+    """A bare “weight” may as well be a body's, so it is pointed out and not chosen."""
+    return [
+        f"If “{column}” says how many households each row stands for, choose it as the survey "
+        "weight."
+        for column in offer.weights
+        if choices.weight is None and re.fullmatch(r"weights?|wt", words_of(column))
+    ]
+
+
 def propose_at_risk(table: HouseholdTable, response: str) -> tuple[str, ...]:
     """Only where the values say so themselves: 1 and 2 could be either way round."""
     values = list(table.counts[response].index)
@@ -141,6 +152,8 @@ def propose_predictor(table: HouseholdTable, column: str) -> Predictor:
             level = NUMERIC
     else:
         order = natural_order(values)
+        if len(values) == 2:  # Yes is compared with no, whichever is commoner.
+            values.sort(key=lambda value: bool(_AT_RISK.fullmatch(value.casefold())))
         values, level = order or values, ORDINAL if order and len(order) > 2 else NOMINAL
     return Predictor(column, level, tuple(Category(v, labels.get(v, v)) for v in values))
 

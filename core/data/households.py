@@ -39,6 +39,7 @@ class Predictor:
     column: str
     level: str
     categories: tuple[Category, ...] = ()
+    reference: str | None = None  # the label that odds ratios compare the others with
 
     @property
     def labels(self) -> list[str]:
@@ -67,6 +68,10 @@ class HouseholdChoices:
     @property
     def levels(self) -> dict[str, str]:
         return {predictor.column: predictor.level for predictor in self.predictors}
+
+    @property
+    def references(self) -> dict[str, str]:
+        return {p.column: p.reference for p in self.predictors if p.reference is not None}
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,8 +105,8 @@ class HouseholdTable:
     def column(self, name: str) -> pd.Series:
         if name not in self.data:
             raise InputError(
-                f"{self.source} has no column {quoted(name)}, which the model needs; add it, or "
-                "give it that name."
+                f"The column {quoted(name)} is absent or empty in {self.source}, and the model "
+                "needs it; give it that name, and a value in at least one row."
             )
         return self.data[name]
 

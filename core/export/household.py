@@ -15,6 +15,7 @@ from core.export.bundle import MAP_KINDS, File
 from core.export.files import csv_bytes, safe_name, zip_bytes
 from core.figures.charts import Chart
 from core.figures.household import household_charts, risk_layer
+from core.household.study import SPLINE
 
 Kind = Literal["png", "svg"]
 
@@ -71,12 +72,12 @@ def rows_file(
 
 
 def household_files(analysis: HouseholdAnalysis, placement: Placement | None = None) -> list[File]:
-    tables = household_tables(analysis)
+    tables = household_tables(analysis, placement)
     files = [table_file(analysis, table) for table in tables]
     paragraphs = [
         household_findings(analysis),
         [*analysis.study.notes, *household_notes(analysis)],
-        analysis.study.spline.equation.splitlines(),
+        [f"The equation of the {SPLINE}:", *analysis.study.spline.equation.splitlines()],
         [f"{file.name}: {t.note}" for file, t in zip(files, tables, strict=True) if t.note],
     ]
     text = "\r\n\r\n".join("\r\n".join(lines) for lines in paragraphs if lines)

@@ -76,6 +76,7 @@ def _odds_ratios(analysis: HouseholdAnalysis) -> Chart:
         places = np.arange(len(own))
         marks = Marks("markers", own["odds ratio"], places, low=ends["low"], high=ends["high"])
         title = f"{name}, against “{against}”" if against else str(name)
+        title += " (not a straight line)" * (name in analysis.bent)
         panels.append(Panel([marks], x, Axis(labels=own["category"].tolist()), title))
     return Chart(
         "odds_ratios", "Odds ratios", panels, f"Lines are 95% intervals. {_NO_GAPS}", across=2
@@ -106,7 +107,7 @@ def _scree(analysis: HouseholdAnalysis) -> Chart:
 
 
 def _loadings(analysis: HouseholdAnalysis) -> Chart:
-    panel = _heat_panel(analysis.study.spline.components.loadings, True, STRONG_LOADING)
+    panel = _heat_panel(analysis.loadings, True, STRONG_LOADING)
     return Chart("loadings", "Loadings", [panel], "A star marks the strong ones.")
 
 
@@ -140,14 +141,19 @@ def _curves(analysis: HouseholdAnalysis) -> Chart:
     curves = [spline.curve(k) for k in range(spline.components.count)]
     y = Axis(limits=(0, min(1.0, 1.05 * max(c["high"].max() for c in curves))), percent=True)
     panels = []
-    for k, (name, loadings) in enumerate(spline.components.loadings.items()):
-        curve, leading = curves[k], ", ".join(loadings.abs().nlargest(2).index)
+    for k, name in enumerate(spline.components.names):
+        curve, leading = (
+            curves[k],
+            ", ".join(analysis.strong(name).index[:2]) or "no strong loading",
+        )
         marks = Marks("line", curve["score"], curve["risk"], low=curve["low"], high=curve["high"])
         knots = [
             knot for knot in spline.knots[k] if curve["score"].min() < knot < curve["score"].max()
         ]
         panels.append(Panel([marks], Axis(rules=knots), y, f"{name}: {leading}"))
-    caption = "Scores run along the bottom, dotted lines are knots, and titles name top loadings."
+    caption = (
+        "Scores run along the bottom, dotted lines are knots, and titles name strong loadings."
+    )
     return Chart("risk_curves", "Risk along each component", panels, caption, 3, height=170)
 
 

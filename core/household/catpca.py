@@ -73,18 +73,21 @@ class Components:
     @property
     def notes(self) -> list[str]:
         """How gaps, rare categories and constant columns were treated."""
-        notes = [f"“{name}” hardly varies, so it is left out." for name in self.coding.constant]
+        notes = [f"{v.obstacle}, so it is left out." for v in self.coding.constant]
         variables = self.coding.variables
         if gaps := ", ".join(f"“{v.name}” {v.missing:,}" for v in variables if v.missing):
             notes.append(
-                f"A missing value counts as neutral, its variable's average, and the row is kept "
-                f"({gaps})."
+                f"Rows with gaps are kept ({gaps}), and in CATPCA and the spline a missing value "
+                "counts as neutral, its variable's average."
             )
         for v in variables:
             if -1 in v.slots:
                 rare = sum(count for count, slot in zip(v.rows, v.slots, strict=True) if slot < 0)
                 if rare:
-                    notes.append(f"Rare categories of “{v.name}” ({rare:,} rows) count as neutral.")
+                    notes.append(
+                        f"In CATPCA and the spline, rows in rare categories of “{v.name}” count "
+                        f"as neutral ({rare:,})."
+                    )
             elif v.level == ORDINAL and v.width < np.count_nonzero(v.rows):
                 notes.append(f"Rare categories of “{v.name}” are merged with their neighbours.")
         return notes

@@ -77,6 +77,13 @@ class Variable:
         return self.spread > 0 if self.level == NUMERIC else self.width > 1
 
     @property
+    def obstacle(self) -> str:
+        """Why a variable that does not vary is of no use."""
+        if np.count_nonzero(self.rows) > RARE:
+            return f"“{self.name}” has too few rows in each category, like an identifier"
+        return f"“{self.name}” hardly varies"
+
+    @property
     def labels(self) -> list[str]:
         return [c if isinstance(c, str) else f"{c:.12g}" for c in self.categories]
 
@@ -151,17 +158,19 @@ def as_frame(frame: Any) -> pd.DataFrame:
 
 @dataclass(frozen=True, eq=False)
 class Coding:
-    """The variables that vary, and the names of those that do not."""
+    """The variables that vary, and those that do not."""
 
     variables: tuple[Variable, ...]
-    constant: tuple[str, ...]
+    constant: tuple[Variable, ...]
 
     @classmethod
     def learn(
         cls, frame: pd.DataFrame, levels: Mapping[Any, str] | None, weight: np.ndarray
     ) -> "Coding":
         """Only the columns in `levels` are used. Without it, each column's type decides."""
-        chosen = {str(name): level for name, level in (levels or {}).items()}
+        if levels is not None and not isinstance(levels, Mapping | pd.Series):
+            raise InputError('Give the levels by column, such as {"water": "nominal"}.')
+        chosen = {} if levels is None else {str(name): level for name, level in levels.items()}
         chosen = chosen or {name: usual_level(column) for name, column in frame.items()}
         if len(chosen) > MAX_VARIABLES:
             raise InputError(f"There are {len(chosen)} predictors. Choose at most {MAX_VARIABLES}.")
@@ -170,10 +179,11 @@ class Coding:
                 raise InputError(f"The level of “{name}” must be one of {LEVELS}, not {level!r}.")
         found = [Variable.learn(_column(frame, n), level, weight) for n, level in chosen.items()]
         if not any(variable.varies for variable in found):
-            raise InputError("No predictor varies between the rows. Choose others.")
-        return cls(
-            tuple(v for v in found if v.varies), tuple(v.name for v in found if not v.varies)
-        )
+            causes = "".join(f" {variable.obstacle}." for variable in found[:3])
+            raise InputError(
+                f"No predictor varies in a way that can be used.{causes} Choose others."
+            )
+        return cls(tuple(v for v in found if v.varies), tuple(v for v in found if not v.varies))
 
     @property
     def names(self) -> list[str]:

@@ -101,14 +101,17 @@ class Survey:
         )
 
     def score_test(self, matrix: np.ndarray) -> float:
-        """The design-robust p-value that no term (rows, terms) after the constant matters."""
+        """The design-robust p-value that no term (rows, terms) after the constant matters.
+
+        NaN where the clusters are too few to tell.
+        """
         centred = matrix[:, 1:] - np.average(matrix[:, 1:], axis=0, weights=self.weight)
         rate = np.full(len(matrix), np.average(self.y, weights=self.weight))
         sums = self.unit_sums(centred, np.arange(len(matrix)), rate)
         ones = np.ones(len(sums))
         fitted, _, rank, _ = np.linalg.lstsq(sums, ones, rcond=1e-8)
         if not 0 < rank < len(sums):
-            return 1.0
+            return np.nan
         # Hotelling's test that the clusters' scores have mean zero.
         share = min((sums @ fitted).mean(), 1.0)
         return float(stats.beta.sf(share, rank / 2, (len(sums) - rank) / 2))

@@ -1,5 +1,6 @@
 """Plain, ridge and LASSO logistic regression on the original categories."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
-from core.household.coding import MANY_GAPS, MISSING, NOMINAL, NUMERIC, Coding
+from core.household.coding import MANY_GAPS, MISSING, NUMERIC, Coding, Variable
 from core.household.inference import Survey
 from core.household.logistic import (
     LASSO,
@@ -35,6 +36,20 @@ def deal_folds(survey: Survey, seed: int) -> np.ndarray:
     return (order.argsort() % FOLDS)[unit]
 
 
+def _reference(variable: Variable, sizes: np.ndarray, label: str | None) -> int:
+    """The slot of the chosen category, or else the first of two, or else the commonest."""
+    slot = dict(zip(variable.labels, variable.slots, strict=True)).get(str(label), -1)
+    if label is not None and slot >= 0:
+        return slot
+    return 0 if len(sizes) == 2 else int(sizes.argmax())
+
+
+def _round_step(spread: float) -> float:
+    """The one of 0.5, 1, 5, 10 and so on that is nearest to a standard deviation."""
+    steps = 10 ** np.floor(np.log10(spread)) * np.array([1, 5, 10])
+    return float(steps[np.abs(np.log(steps / spread)).argmin()])
+
+
 @dataclass(frozen=True, eq=False)
 class Dummies:
     """The constant, and an indicator for each category but a reference, and for a column's gaps."""
@@ -42,11 +57,13 @@ class Dummies:
     coding: Coding
     kept: np.ndarray  # of the constant, the coding's slots and the gaps, in that order
     references: tuple[int, ...]
-    average: np.ndarray  # (variables, slots) stands in for a gap that has no indicator
+    average: np.ndarray  # (variables, slots) stands in for a value that has no indicator
 
     @classmethod
-    def learn(cls, coding: Coding, frame: pd.DataFrame, weight: np.ndarray) -> "Dummies":
-        """The reference is the lowest ordered category, or the commonest. Repeats are dropped."""
+    def learn(
+        cls, coding: Coding, frame: pd.DataFrame, weight: np.ndarray, chosen: Mapping[str, str]
+    ) -> "Dummies":
+        """`chosen` names reference categories. An indicator that repeats others is dropped."""
         slots = coding.blocks[-1].stop
         average = np.zeros((len(coding.variables), slots))
         everything = cls(coding, np.arange(1 + slots + len(average)), (), average.copy())
@@ -55,8 +72,8 @@ class Dummies:
         for j, (variable, block) in enumerate(zip(coding.variables, coding.blocks, strict=True)):
             if variable.level != NUMERIC:
                 average[j, block] = size[1:][block] / size[1:][block].sum()
-                commonest = size[1:][block].argmax() if variable.level == NOMINAL else 0
-                references.add(1 + block.start + int(commonest))
+                slot = _reference(variable, size[1:][block], chosen.get(variable.name))
+                references.add(1 + block.start + slot)
         kept = []
         for k in range(len(size)):
             if (
@@ -66,27 +83,54 @@ class Dummies:
             ):
                 kept.append(k)
                 left -= np.outer(left[k], left[k]) / left[k, k]
-        average[[k - slots - 1 for k in kept if k > slots]] = 0.0
         return cls(coding, np.array(kept), tuple(references), average)
 
+    @property
+    def marked(self) -> np.ndarray:
+        """(variables,) whether its gaps and rare categories have a coefficient of their own."""
+        return np.isin(1 + self.average.shape[1] + np.arange(len(self.average)), self.kept)
+
+    @property
+    def notes(self) -> list[str]:
+        names = ", ".join(f"“{name}”" for name in np.array(self.coding.names)[self.marked])
+        models = "Plain, ridge and LASSO logistic regression"
+        if names:
+            return [
+                f"{models} learn a separate risk for a gap or rare category in {names}, and "
+                "count any other as the average."
+            ]
+        neutral = any(v.missing or -1 in v.slots for v in self.coding.variables)
+        return [f"{models} count a gap or rare category as the average."] * neutral
+
     def matrix(self, frame: pd.DataFrame) -> sparse.csr_array:
+        """An unseen category is the average: what was learnt of gaps says nothing about it."""
         coded = self.coding.matrix(frame)
-        gaps = coded.data.reshape(len(frame), -1) == 0
-        for j, variable in enumerate(self.coding.variables):
+        neutral = coded.data.reshape(len(frame), -1) == 0
+        gaps = neutral & self.marked
+        for j in np.flatnonzero(self.marked):
+            variable = self.coding.variables[j]
+            column = frame[variable.name]
             if variable.level == NUMERIC:
-                gaps[:, j] = frame[variable.name].isna()
+                gaps[:, j] = column.isna()
+            else:
+                gaps[:, j] &= np.array([*variable.rows, 0, 1])[variable.positions(column)] > 0
         marks = sparse.csr_array(gaps)
-        filled = coded + marks @ sparse.csr_array(self.average)
+        filled = coded + sparse.csr_array(neutral & ~gaps) @ sparse.csr_array(self.average)
         parts = [sparse.csr_array(np.ones((len(frame), 1))), filled, marks]
         return sparse.hstack(parts, format="csr", dtype=float)[:, self.kept]
 
     def odds_ratios(self, wald: pd.DataFrame) -> pd.DataFrame:
-        """By category against its reference, or for one standard deviation of a number."""
-        figures = np.exp(wald[["coefficient", "low", "high"]].clip(upper=700)).assign(p=wald["p"])
+        """By category against its reference, or for a round step of a number."""
+        logits = wald[["coefficient", "low", "high"]].set_axis(self.kept)
+        for v, block in zip(self.coding.variables, self.coding.blocks, strict=True):
+            if v.level == NUMERIC:
+                logits.loc[self.kept == 1 + block.start] *= _round_step(v.spread) / v.spread
+        figures = np.exp(logits.clip(upper=700)).assign(p=wald["p"].to_numpy())
         found, rows = dict(zip(self.kept.tolist(), figures.to_numpy().tolist(), strict=True)), []
         for j, (v, block) in enumerate(zip(self.coding.variables, self.coding.blocks, strict=True)):
-            labels = [f"{v.spread:.3g} higher"]
-            if v.level != NUMERIC:
+            if v.level == NUMERIC:
+                labels = [f"{_round_step(v.spread):,.12g} higher"]
+            else:
                 members = pd.Series(v.labels).groupby(list(v.slots)).agg(" or ".join)
                 labels = members.drop(-1, errors="ignore").tolist()
             own = dict(zip(range(1 + block.start, 1 + block.stop), labels, strict=True))
@@ -112,14 +156,16 @@ class Rivals:
 class RivalFitter:
     """Fits the three models to the same rows, collapsed into patterns."""
 
-    def __init__(self, coding: Coding, frame: pd.DataFrame, survey: Survey) -> None:
+    def __init__(
+        self, coding: Coding, frame: pd.DataFrame, survey: Survey, references: Mapping[str, str]
+    ) -> None:
         self.survey = survey
         self.pattern, example = find_patterns(frame[coding.names])
         self.outcomes, distinct = (
             Outcomes.of(self.pattern, survey.y, survey.weight),
             frame.iloc[example],
         )
-        self.dummies = Dummies.learn(coding, distinct, self.outcomes.total)
+        self.dummies = Dummies.learn(coding, distinct, self.outcomes.total, references)
         self.matrix = self.dummies.matrix(distinct)
 
     def fit(self, seed: int) -> Rivals:

@@ -26,9 +26,13 @@ from core.parallel import one_blas_thread
 
 SEARCH_PATTERNS = 40_000  # knots are placed on this many; each count is then fitted to all
 CURVE_POINTS = 101
+PERMUTATIONS = 199
+CLUSTERS_PER_TERM = 3  # with fewer, a test of all the terms at once has little power
 PERMUTED = "Permutation test that repeats the knot search"
 GIVEN = "Likelihood-ratio test at the given knots"
 SPLIT = "Design-robust score test on the half of the rows that did not choose the knots"
+WHOLE = "Design-robust score test on all rows, with no search for knots"
+ONE_SCORE = "Design-robust test of one risk score, on the half of the rows that did not form it"
 
 
 class Candidate(NamedTuple):
@@ -156,7 +160,7 @@ class CatPCALogisticSpline(ClassifierMixin, BaseEstimator):
         n_components: int | None = None,
         n_knots: int | None = None,
         knots: Sequence[Sequence[float]] | None = None,
-        permutations: int = 199,
+        permutations: int = PERMUTATIONS,
         random_state: int = 0,
     ) -> None:
         self.levels = levels
@@ -205,9 +209,11 @@ class CatPCALogisticSpline(ClassifierMixin, BaseEstimator):
         scores, seed = components.scores(frame), as_seed(self.random_state)
         search, pattern = KnotSearch.of(scores, survey)
         counts, chooser, p_value = self._counts(components.count, survey), search, np.nan
+        test, half = PERMUTED if self.knots is None else GIVEN, None
         if survey.unit is not None:
             half = survey.half(np.random.default_rng(seed))
-            chooser = KnotSearch.of(scores[half], survey.take(half))[0]
+            if self.knots is None and max(counts) > 0:
+                chooser = KnotSearch.of(scores[half], survey.take(half))[0]
         if self.knots is None:
             tried = chooser.run(counts, monitor.part(0.1, 0.5))
         else:
@@ -216,8 +222,8 @@ class CatPCALogisticSpline(ClassifierMixin, BaseEstimator):
         fit = best.fit if chooser is search else search.fit(best.knots).fit
         matrix, null = spline_matrix(search.scores, best.knots), search.outcomes.null_deviance
         lr_test = {"statistic": max(null - fit.deviance, 0.0), "df": len(fit.beta) - 1, "p": np.nan}
-        if survey.unit is not None:
-            p_value = survey.take(~half).score_test(matrix[pattern[~half]])
+        if half is not None:
+            p_value, test = _survey_test(survey, matrix, pattern, half, chooser is not search)
         else:
             lr_test["p"] = float(stats.chi2.sf(lr_test["statistic"], lr_test["df"]))
             if self.knots is not None:
@@ -249,7 +255,7 @@ class CatPCALogisticSpline(ClassifierMixin, BaseEstimator):
             fit.aic,
             1 - fit.deviance / null,
             float(p_value),
-            SPLIT if survey.unit is not None else PERMUTED if self.knots is None else GIVEN,
+            test,
             tuple(separation_notes(components.coding, frame, survey.y, fit.penalty is not None)),
         )
 
@@ -261,9 +267,28 @@ class CatPCALogisticSpline(ClassifierMixin, BaseEstimator):
         return [r for r in range(MAX_KNOTS + 1) if r == 0 or components * (1 + r) <= room]
 
     def _given_knots(self, components: int) -> Knots:
-        if len(self.knots or ()) != components or any(np.ndim(k) != 1 for k in self.knots or ()):
-            raise InputError(f"Give one list of knots for each of the {components} components.")
-        return tuple(tuple(sorted(set(map(float, own)))) for own in self.knots or ())
+        try:
+            given = [np.asarray(own, dtype=float) for own in np.asarray(self.knots, dtype=object)]
+        except (TypeError, ValueError):
+            given = []
+        if len(given) != components or not all(k.ndim == 1 and np.isfinite(k).all() for k in given):
+            raise InputError(
+                f"Give one list of knots, all finite numbers, for each component ({components})."
+            )
+        return tuple(tuple(np.unique(own).tolist()) for own in given)
+
+
+def _survey_test(
+    survey: Survey, matrix: np.ndarray, pattern: np.ndarray, half: np.ndarray, searched: bool
+) -> tuple[float, str]:
+    """The headline p-value and its name. Rows that shaped what is tested take no part in it."""
+    rows = ~half if searched else np.ones_like(half)
+    tested = survey.take(rows)
+    if tested.freedom >= CLUSTERS_PER_TERM * (matrix.shape[1] - 1):
+        return tested.score_test(matrix[pattern[rows]]), SPLIT if searched else WHOLE
+    first = Outcomes.of(pattern, survey.y, survey.weight * half)
+    score = (matrix @ Regression(matrix, first).fit(separated=True).beta)[pattern[~half]]
+    return survey.take(~half).score_test(np.column_stack([np.ones_like(score), score])), ONE_SCORE
 
 
 def _inflation(matrix: np.ndarray, weight: np.ndarray) -> np.ndarray:

@@ -47,19 +47,24 @@ def study_households(
     *,
     weight: Any = None,
     groups: Any = None,
+    references: Mapping[Any, Any] | None = None,
     n_components: int | None = None,
     n_knots: int | None = None,
     seed: int = 0,
     monitor: Monitor = SILENT,
 ) -> Study:
-    """Fit all four models, then repeat everything (CATPCA, knots, penalties) in each of 5 folds."""
+    """Fit all four models, then repeat everything (CATPCA, knots, penalties) in each of 5 folds.
+
+    `references` gives, by column, the category that odds ratios compare the others with.
+    """
+    against = {str(name): str(label) for name, label in (references or {}).items()}
     frame = as_frame(frame)
     survey = Survey.of(frame, y, weight, groups)
     estimator = CatPCALogisticSpline(levels, n_components, n_knots, random_state=seed)
     with one_blas_thread():
         spline = estimator.fit_survey(frame, survey, monitor.part(0, 0.3))
         monitor.report(0.3, "Fitting plain, ridge and LASSO logistic regression.")
-        fitter = RivalFitter(spline.components.coding, frame, survey)
+        fitter = RivalFitter(spline.components.coding, frame, survey, against)
         rivals = fitter.fit(seed)
         plain, null = rivals.fits[PLAIN], fitter.outcomes.null_deviance
         odds_ratios = fitter.odds_ratios(plain)
@@ -67,7 +72,9 @@ def study_households(
 
     folds, parts = deal_folds(survey, seed), []
     quiet = Monitor(cancel=monitor.cancel)
-    work = partial(_held_out, estimator.set_params(permutations=0), frame, survey, folds, quiet)
+    work = partial(
+        _held_out, estimator.set_params(permutations=0), frame, survey, against, folds, quiet
+    )
     for part in each(work, range(FOLDS), 1 if len(frame) > LONG_TABLE else -1):
         parts.append(part)
         monitor.report(0.4 + 0.6 * len(parts) / FOLDS, "Cross-validating the four models.")
@@ -89,6 +96,7 @@ def _held_out(
     estimator: CatPCALogisticSpline,
     frame: pd.DataFrame,
     survey: Survey,
+    references: Mapping[str, str],
     folds: np.ndarray,
     monitor: Monitor,
     fold: int,
@@ -96,7 +104,8 @@ def _held_out(
     train, test, known = frame[folds != fold], frame[folds == fold], survey.take(folds != fold)
     spline = estimator.fit_survey(train, known, monitor)
     monitor.check()
-    rivals = RivalFitter(spline.components.coding, train, known).fit(estimator.random_state)
+    fitter = RivalFitter(spline.components.coding, train, known, references)
+    rivals = fitter.fit(estimator.random_state)
     return pd.DataFrame(
         {SPLINE: spline.risk(test)} | rivals.risks(test), np.flatnonzero(folds == fold)
     )

@@ -9,7 +9,13 @@ import pandas as pd
 import streamlit as st
 
 from core.analysis.household_tables import predictor_table
-from core.data.household_roles import moved, possible_levels, propose_at_risk, propose_predictor
+from core.data.household_roles import (
+    moved,
+    possible_levels,
+    propose_at_risk,
+    propose_predictor,
+    weight_hints,
+)
 from core.data.households import (
     NUMERIC,
     ORDINAL,
@@ -144,6 +150,8 @@ def _columns(state: HouseholdState, table: HouseholdTable) -> None:
         help="The village or census block that was sampled as one. It widens the intervals.",
         **optional | _field(state, "cluster"),
     )
+    for hint in weight_hints(offer, choices):
+        st.info(escape(hint), icon=":material/balance:")
 
 
 def _edit_predictor(state: HouseholdState, table: HouseholdTable) -> None:
@@ -163,6 +171,16 @@ def _edit_predictor(state: HouseholdState, table: HouseholdTable) -> None:
     )
     if predictor.level == ORDINAL:
         left.caption(escape(f"Check the order, lowest first: {' < '.join(predictor.labels)}."))
+    if predictor.level != NUMERIC:
+        reference = predictor.reference if predictor.reference in predictor.labels else None
+        left.selectbox(
+            "Reference category",
+            predictor.labels,
+            index=None,
+            placeholder="The first" if len(predictor.labels) == 2 else "The commonest",
+            help="Odds ratios compare the other categories with this one, unless it is rare.",
+            **bound("reference", reference, lambda v: keep(replace(predictor, reference=v))),
+        )
     if not predictor.categories:
         right.caption("This column has too many values for categories, so it stays numeric.")
         return

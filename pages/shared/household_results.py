@@ -27,12 +27,16 @@ from pages.shared.table_input import table_input
 from pages.shared.upload_state import upload_state
 from pages.shared.widgets import _CHART_CONTROLS, download, escape, show_map, show_table
 
-_DECIMALS = {"p": "%.4f", "GCV": "%.6f", "Brier": "%.4f", "AIC": "%.1f", "Parameters": "%.4g"}
+_DECIMALS = {"GCV": "%.6f", "Brier": "%.4f", "AIC": "%.1f", "Parameters": "%.4g"}
 
 
 def show_sentences(sentences: list[str] | tuple[str, ...]) -> None:
     if sentences:
         st.markdown("\n".join(f"- {escape(sentence)}" for sentence in sentences))
+
+
+def _written_p(p: float) -> str:
+    return "< 0.0001" if p < 0.0001 else f"{p:.4f}"
 
 
 def _heading(title: str, files: list[File]) -> None:
@@ -71,7 +75,10 @@ class Results:
         formats |= {
             c: _DECIMALS[c] for c in table.frame.select_dtypes("floating") if c in _DECIMALS
         }
-        show_table(table.frame, number_format="%.3f", formats=formats)
+        frame = table.frame
+        if name in ("odds_ratios", "tests", "coefficients"):
+            frame = frame.assign(p=frame["p"].map(_written_p, na_action="ignore"))
+        show_table(frame, number_format="%.3f", formats=formats)
         if heading and table.note:
             st.caption(escape(table.note))
 
@@ -136,6 +143,7 @@ class Results:
         self.table("areas")
 
     def show_placement(self, placement: Placement) -> None:
+        self.tables["areas"] = placement.table
         if placement.values[MEAN_RISK].isna().all():
             st.info("No matched area has enough rows to be shown.", icon=":material/map:")
             return
@@ -207,9 +215,9 @@ class Results:
         risk, threshold = scores.risks[analysis.model], analysis.view.threshold
         st.success(
             escape(
-                f"{risk.count():,} rows of {state.new_list.source} are scored. Their mean risk is "
-                f"{risk.mean():.1%}, and {(risk >= threshold).sum():,} have a risk of "
-                f"{threshold:.0%} or more."
+                f"The rows of {state.new_list.source} are scored ({risk.count():,}). Their mean "
+                f"risk is {risk.mean():.1%}, and the risk is {threshold:.0%} or more for "
+                f"{(risk >= threshold).sum():,} of them."
             )
         )
         show_sentences(scores.notes)

@@ -10,10 +10,10 @@ from sklearn.metrics import confusion_matrix
 
 from core.analysis.household import HouseholdView, analyse_households
 from core.analysis.household_areas import MEAN_RISK, bare_dataset, place_areas
-from core.analysis.household_findings import household_findings
-from core.analysis.household_scoring import score_households
+from core.analysis.household_findings import household_findings, household_notes
+from core.analysis.household_scoring import score_households, scored_rows
 from core.data.draft import Draft
-from core.data.household_roles import propose_choices
+from core.data.household_roles import offer_columns, propose_choices, weight_hints
 from core.data.households import HouseholdTable, load_families
 from core.errors import InputError
 from core.export.household import chart_files, household_archive, household_files, rows_file
@@ -96,8 +96,58 @@ def test_a_new_list_is_read_in_any_case_and_its_oddities_are_named(table, analys
     assert "“Bucket”" in scores.notes[0]
     with pytest.raises(InputError, match="use the same codes"):
         score_households(analysis, HouseholdTable(rows.assign(Floor=1), "new.csv"))
-    with pytest.raises(InputError, match="new.csv has no column “Floor”"):
+    with pytest.raises(InputError, match="“Floor” is absent or empty in new.csv"):
         score_households(analysis, HouseholdTable(rows.drop(columns="Floor"), "new.csv"))
+
+
+@pytest.fixture(scope="module")
+def mothers():
+    rng = np.random.default_rng(0)
+    columns = {"Age": (15, 50), "Income": (100, 900), "Rooms": (1, 5), "enumerator_id": (1, 9)}
+    data = pd.DataFrame({name: rng.integers(*ends, 1500) for name, ends in columns.items()})
+    risk = np.where(data["Age"].between(22, 40), 0.14, 0.45)
+    table = HouseholdTable(data.assign(Risk=(rng.random(1500) < risk) * 1), "mothers.csv")
+    return analyse_households(table, propose_choices(table))
+
+
+def test_findings_name_a_u_shape_the_floor_of_p_and_the_model_in_use(mothers):
+    assert list(mothers.choices.levels) == ["Age", "Income", "Rooms"]
+    assert mothers.bent == ("Age",)
+    text = " ".join(household_findings(replace(mothers, view=HouseholdView("Ridge logistic"))))
+    assert "straight line along “Age”" in text
+    assert "p ≤ 0.005" in text
+    assert "“Ridge logistic” is right for" in text
+
+
+def test_an_impossible_test_is_not_reported_as_no_link(mothers):
+    study = replace(mothers.study, spline=replace(mothers.study.spline, p_value=np.nan))
+    assert "too few clusters to test" in household_findings(replace(mothers, study=study))[1]
+
+
+def test_odd_values_in_a_short_list_are_scored_and_marked(mothers):
+    def scored(age, rooms):
+        table = HouseholdTable(pd.DataFrame({"Age": [age], "Income": 500, "Rooms": rooms}), "new")
+        return scored_rows(mothers, table, score_households(mothers, table)).iloc[0]
+
+    assert scored(30, 7).filter(like="Risk (%)").equals(scored(30, 4).filter(like="Risk (%)"))
+    assert scored(999, 7)["Values to check"] == "Age: 999; Rooms: 7"
+    assert scored(30, 4)["Values to check"] == ""
+
+
+def test_a_possible_weight_and_a_predictor_outside_the_components_are_pointed_out(table):
+    data = table.data.head(800).rename(columns={"Survey weight": "weight"})
+    table = HouseholdTable(data, "families.csv")
+    choices = replace(propose_choices(table), n_components=1, n_knots=0)
+    assert "“weight”" in weight_hints(offer_columns(table), choices)[0]
+    notes = " ".join(household_notes(analyse_households(table, choices)))
+    assert "“weight”, so the spline can hardly see it" in notes
+
+
+def test_the_area_table_names_the_codes(analysis):
+    dataset = Draft.of_sample().dataset()
+    frame = place_areas(analysis, dataset).table.frame
+    names = dataset.names.set_axis(dataset.table["Code"].astype(str))
+    assert frame["Name"].tolist() == names[frame["Area"]].tolist()
 
 
 def test_noise_gives_no_finding_about_any_predictor(table):

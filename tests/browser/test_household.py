@@ -37,6 +37,7 @@ def test_a_real_survey_goes_from_upload_to_export(page, real_data):
     page.locator("#portal input").fill("2")
     page.keyboard.press("Enter")
     expect(page.get_by_text("lowest first: Fair < Poor < Good")).to_be_visible()
+    choose(page, "Reference category", "Excellent")
     click(page, "Analyse")
     expect(page.get_by_text(headline)).to_be_visible()
     expect(page.get_by_text("response is not known are left out (9)")).to_be_visible()
@@ -60,6 +61,8 @@ def test_a_real_survey_goes_from_upload_to_export(page, real_data):
     shares = pd.read_csv(io.BytesIO(files["household_risk_by_category.csv"])).set_index("Category")
     men = 100 * (answers[adults["Gender"] == "male"] == "Yes").mean()
     assert abs(shares.loc["male", "Observed at risk (%)"] - men) < 1e-9
+    odds = pd.read_csv(io.BytesIO(files["household_odds_ratios.csv"]))
+    assert set(odds["Against"][odds["Variable"] == "HealthGen"]) == {"Excellent"}
     assert "household_rows.csv" not in files
     page.get_by_text("Include each household's row and risk").click()
     wait_until_idle(page)

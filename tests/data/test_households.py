@@ -35,6 +35,7 @@ def table_of(**columns):
         ["Tidak sekolah", "SD", "SMP", "SMA", "Perguruan Tinggi"],
         ["Pra-sejahtera", "KS I", "KS II", "KS III"],
         ["Poor", "Fair", "Good", "Vgood"],
+        ["0.5-1.0", "1.125-2.0", "3-4"],
     ],
 )
 def test_categories_are_ordered_by_their_meaning(order):

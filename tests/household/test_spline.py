@@ -79,6 +79,55 @@ def test_the_headline_test_seldom_rejects_an_unrelated_response(kind, rows):
     assert np.mean([p_values(seed, kind, rows)[0] <= 0.05 for seed in range(150)]) <= 0.08
 
 
+@pytest.mark.parametrize(("rows", "n_knots"), [(100, None), (150, None), (150, 2)])
+def test_few_clusters_seldom_give_a_false_alarm(rows, n_knots):
+    def p_value(seed):
+        data = unrelated(seed, "clustered", rows)
+        data["y"][:10], data["y"][-10:] = True, False
+        order = np.random.default_rng(seed).permutation(rows // 10)
+        data["y"] = data["y"].reshape(-1, 10)[order].ravel()
+        return CatPCALogisticSpline(n_knots=n_knots, random_state=seed).fit(**data).p_value_
+
+    assert np.mean([p_value(seed) <= 0.05 for seed in range(200)]) <= 0.08
+
+
+@pytest.mark.parametrize(("clusters", "n_knots"), [(10, None), (15, None), (15, 3), (30, 2)])
+def test_a_strong_link_is_found_with_few_clusters(data, clusters, n_knots):
+    model = CatPCALogisticSpline(levels(data[0]), 5, n_knots)
+    assert model.fit(*data, groups=np.arange(1500) % clusters).p_value_ < 0.01
+
+
+def test_an_unseen_category_does_not_inherit_the_risk_of_gaps():
+    frame = pd.DataFrame({"water": ["piped", "well", None] * 200})
+    y = np.random.default_rng(0).random(600) < np.tile([0.1, 0.3, 0.9], 200)
+    new = pd.DataFrame({"water": ["piped", "well", None, "lake"]})
+    piped, well, gap, lake = logit(study_households(frame, y).risk(new, "Plain logistic"))
+    assert lake == pytest.approx((piped + well) / 2)
+    assert expit(gap) == pytest.approx(y[2::3].mean())
+
+
+def test_odds_ratios_are_for_a_round_step_and_for_one_against_zero():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"age": rng.normal(40, 17, 800), "works": (rng.random(800) < 0.8) * 1})
+    y = rng.random(800) < expit(0.03 * frame["age"] - frame["works"])
+    found = study_households(frame, y, {"age": "numeric", "works": "nominal"}).odds_ratios
+    theirs = sm.Logit(y, sm.add_constant(frame)).fit(disp=0).params[1:]
+    assert found["category"].tolist() == ["10 higher", "1"]
+    np.testing.assert_allclose(found["odds ratio"], np.exp(theirs * [10, 1]), rtol=1e-5)
+
+
+def test_settings_in_other_forms_work_or_are_refused(data):
+    model = CatPCALogisticSpline(n_components=2, knots=np.array([[0.0], [0.0]])).fit(*data)
+    assert model.knots_ == ((0.0,), (0.0,))
+    for knots in ([[np.nan]], [["a"]], [0.0], 3):
+        with pytest.raises(InputError, match="one list of knots"):
+            CatPCALogisticSpline(n_components=1, knots=knots).fit(*data)
+    with pytest.raises(InputError, match="levels by column"):
+        CatPCALogisticSpline(["nominal"] * 5).fit(*data)
+    with pytest.raises(InputError, match="like an identifier"):
+        CatPCALogisticSpline().fit({"name": [f"n{k}" for k in range(1500)]}, data[1])
+
+
 def test_cross_validation_finds_nothing_in_an_unrelated_response():
     assert np.mean([null_auc(seed) for seed in range(16)]) == pytest.approx(0.5, abs=0.035)
 
@@ -108,15 +157,15 @@ def test_penalised_fits_equal_scikit_learns(data, kind):
 
 def test_odds_ratios_equal_statsmodels_on_the_categories(data):
     frame, y = data
-    found = study_households(frame, y, levels(frame))
-    common = frame["x5"].mode()[0]
-    formula = f"y ~ C(x1) + C(x2) + C(x3) + C(x4) + C(x5, Treatment({common}))"
+    found = study_households(frame, y, levels(frame), references={"x1": 3})
+    common = {name: 0 if c.nunique() == 2 else c.mode()[0] for name, c in frame.items()} | {"x1": 3}
+    formula = "y ~ " + " + ".join(f"C({name}, Treatment({k}))" for name, k in common.items())
     theirs = sm.Logit.from_formula(formula, frame.assign(y=y / 1.0)).fit(disp=0)
     expected = np.exp(np.column_stack([theirs.params, theirs.conf_int()]))[1:]
     np.testing.assert_allclose(
         found.odds_ratios[["odds ratio", "low", "high"]], expected, rtol=1e-5
     )
-    assert found.odds_ratios["against"].iloc[[0, -1]].tolist() == ["0", str(common)]
+    assert found.odds_ratios["against"].iloc[[0, -1]].tolist() == ["3", str(common["x5"])]
     assert (found.comparison["AUC"] > 0.85).all()
 
 
