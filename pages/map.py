@@ -5,19 +5,16 @@ import streamlit as st
 from core.analysis import findings
 from core.analysis.priority import priority_findings, priority_table
 from core.analysis.tables import cluster_table, membership_table
-from core.figures.clusters import map_layers
 from pages.shared.analysis import require_analysis, show_answer, show_result_table
 from pages.shared.area_card import show_area_card
 from pages.shared.geography import show_geography
+from pages.shared.map_view import show_layer
 from pages.shared.shell import link_to, require_dataset, start_page
-from pages.shared.widgets import escape, show_map, show_tabs
+from pages.shared.widgets import escape, show_tabs
 
 
 def show_layers() -> None:
-    layers = map_layers(analysis)
-    name = st.selectbox("Layer", list(layers), key="map-layer", persist_state="session", width=360)
-    show_map(analysis.dataset, layers[name](), key="map")
-    show_area_card(analysis, None)
+    show_area_card(analysis, show_layer(analysis))
     if analysis.clusters:
         show_result_table(analysis, cluster_table(analysis))
         show_result_table(analysis, membership_table(analysis), number_format="%.3f")

@@ -1,15 +1,20 @@
 """The maps of an analysis of areas."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 
 from core.analysis import findings
 from core.analysis.areas import AreaAnalysis
+from core.analysis.map_style import DEFAULT_STYLE, MapStyle
 from core.figures.estimates import estimate_layers
-from core.figures.layers import Layer
+from core.figures.layers import Layer, mappable_columns
 from core.figures.palette import cluster_colour
+from core.figures.responses import expected_layer, residual_layer, two_way_columns, two_way_layer
+
+Layers = dict[str, Callable[[], Layer]]
 
 
 def _hover(analysis: AreaAnalysis) -> pd.DataFrame:
@@ -69,16 +74,52 @@ def strength_layer(analysis: AreaAnalysis) -> Layer:
     )
 
 
-def map_layers(analysis: AreaAnalysis) -> dict[str, Callable[[], Layer]]:
-    """The maps of an analysis by name, each built when it is called."""
-    dataset = analysis.dataset
-    layers: dict[str, Callable[[], Layer]] = {}
-    if analysis.clusters:
-        layers["Clusters"] = partial(cluster_layer, analysis)
-        layers["Membership strength"] = partial(strength_layer, analysis)
+def membership_layer(analysis: AreaAnalysis, cluster: int) -> Layer:
+    assert analysis.clustering is not None
+    return Layer.of_numbers(
+        f"Membership of {analysis.legend_names[cluster]}",
+        analysis.per_row(analysis.clustering.membership[:, cluster]),
+        breaks=[0.2, 0.4, 0.6, 0.8],
+        scale="Purp",
+        hover=_hover(analysis).drop(columns="Membership"),
+        caption=f"How well each area fits this group, from 0 to 1. {analysis.verdict}",
+    )
+
+
+def map_layers(analysis: AreaAnalysis, style: MapStyle = DEFAULT_STYLE) -> Layers:
+    """The maps of an analysis by name, most important first, each built when it is called."""
+    dataset, responses = analysis.dataset, analysis.dataset.roles.responses
+    layers: Layers = {"Clusters": partial(cluster_layer, analysis)} if analysis.clusters else {}
+    for response in responses:
+        layers[f"Observed {response}"] = partial(Layer.of_column, dataset, response, style)
+    if len(responses) > 1:
+        layers[" by ".join(two_way_columns(dataset))] = partial(two_way_layer, dataset, style)
     if analysis.stability is not None:
         layers["Clusters, uncertain areas marked"] = partial(cluster_layer, analysis, True)
+    if analysis.geography:
+        layers |= estimate_layers(analysis, analysis.geography, style)
+    for r, response in enumerate(responses if analysis.groups else ()):
+        layers[f"Residual {response}"] = partial(residual_layer, analysis, r)
+        layers[f"Expected {response}"] = partial(expected_layer, analysis, r, style)
+    if analysis.clusters:
+        layers["Membership strength"] = partial(strength_layer, analysis)
+    if analysis.stability is not None:
         layers["Stability"] = partial(stability_layer, analysis)
-    for response in dataset.roles.responses:
-        layers[f"Observed {response}"] = partial(Layer.of_column, dataset, response)
-    return layers | (estimate_layers(analysis, analysis.geography) if analysis.geography else {})
+    for cluster, name in enumerate(analysis.cluster_names):
+        layers[f"Membership of {name}"] = partial(membership_layer, analysis, cluster)
+    return _titled(layers, style)
+
+
+def column_layers(analysis: AreaAnalysis, style: MapStyle) -> Layers:
+    """A map of each column that `map_layers` leaves out."""
+    dataset = analysis.dataset
+    columns = [c for c in mappable_columns(dataset) if c not in dataset.roles.responses]
+    layers: Layers = {f"Column: {c}": partial(Layer.of_column, dataset, c, style) for c in columns}
+    return _titled(layers, style)
+
+
+def _titled(layers: Layers, style: MapStyle) -> Layers:
+    def build(name: str) -> Layer:
+        return replace(layers[name](), heading=style.title_of(name))
+
+    return {name: partial(build, name) for name in layers}

@@ -4,23 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from core.analysis.map_style import DEFAULT_STYLE, MapStyle
 from core.errors import InputError
+from core.figures.breaks import Classes, classify, column_classes, methods_for, ranges
 from core.figures.palette import CLUSTER_COLOURS, NO_DATA, sequential_colours
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
 
     from core.data.dataset import Dataset
-
-CLASSES = 5
-_RELATIVE = "The colours rank these areas against each other, not against a standard."
 
 
 @dataclass(frozen=True)
@@ -36,6 +34,16 @@ class Shade:
         return f"{self.label} ({len(self.polygons):,})"
 
 
+@dataclass(frozen=True)
+class TwoWay:
+    """The sides of a square legend, each from low to high. Its colours run row by row."""
+
+    row_name: str
+    rows: Sequence[str]
+    column_name: str
+    columns: Sequence[str]
+
+
 @dataclass(frozen=True, eq=False)
 class Layer:
     """Build one with `of_categories` or `of_numbers`. Everything is by position in the table.
@@ -47,6 +55,8 @@ class Layer:
     colours : the colour of each legend label, in the legend's order.
     hover : (rows, any) further columns for the hover.
     marked : (rows,) True where a value is less sure: dotted on screen, and hatched in print.
+    heading : the analyst's own title, above the map; `title` then heads the legend.
+    methods : the ways of making classes that a style may choose for this layer.
     """
 
     title: str
@@ -57,6 +67,9 @@ class Layer:
     caption: str = ""
     marked: np.ndarray | None = None
     mark_label: str = ""
+    two_way: TwoWay | None = None
+    heading: str = ""
+    methods: tuple[str, ...] = ()
 
     @classmethod
     def of_categories(
@@ -98,25 +111,54 @@ class Layer:
         `breaks` are the limits between classes; a value on a limit belongs to the class above.
         By default they are quantiles, rounded so that the legend states them exactly.
         """
-        numbers = pd.Series(values).to_numpy(dtype=float, na_value=np.nan)
-        known = np.isfinite(numbers)
+        numbers = _floats(values)
         if breaks is None:
-            if len(np.unique(numbers[known])) > CLASSES:
-                caption = f"{caption} {_RELATIVE}".strip()
-            limits, labels = _default_classes(numbers[known])
+            classes = classify(numbers)
         else:
-            limits = sorted(set(breaks))
-            labels = _range_labels(limits)
-        classes = np.where(known, np.searchsorted(limits, numbers, side="right"), -1)
-        colours = dict(zip(labels, sequential_colours(len(labels), scale), strict=True))
-        return cls(title, pd.Series(numbers).where(known), classes, colours, hover, caption)
+            classes = Classes(limits := sorted(set(breaks)), ranges(limits))
+        return cls._in_classes(title, numbers, replace(classes, scale=scale), hover, caption)
 
     @classmethod
-    def of_column(cls, dataset: Dataset, column: str) -> Layer:
+    def like_column(
+        cls,
+        title: str,
+        values: ArrayLike,
+        column: pd.Series,
+        style: MapStyle,
+        *,
+        hover: pd.DataFrame | None = None,
+        caption: str = "",
+    ) -> Layer:
+        """Numbers in the unit of `column`, in the classes that the style gives such a column."""
+        numbers = _floats(values)
+        classes = column_classes(column, numbers, style)
+        layer = cls._in_classes(title, numbers, classes, hover, caption)
+        return replace(layer, methods=methods_for(column))
+
+    @classmethod
+    def of_column(cls, dataset: Dataset, column: str, style: MapStyle = DEFAULT_STYLE) -> Layer:
         """Any column of the table, with the responses in the hover."""
         values, hover = dataset.table[column], dataset.table[list(dataset.roles.responses)]
-        build = cls.of_numbers if values.dtype.kind in "iuf" else cls.of_categories
-        return build(column, values, hover=hover)
+        if values.dtype.kind in "iuf":
+            return cls.like_column(column, values, values, style, hover=hover)
+        return cls.of_categories(column, values, hover=hover)
+
+    @classmethod
+    def _in_classes(
+        cls,
+        title: str,
+        numbers: np.ndarray,
+        classes: Classes,
+        hover: pd.DataFrame | None,
+        caption: str,
+    ) -> Layer:
+        fills = sequential_colours(len(classes.labels), classes.scale)
+        colours = dict(zip(classes.labels, fills, strict=True))
+        values, caption = (
+            pd.Series(numbers).where(np.isfinite(numbers)),
+            f"{caption} {classes.note}",
+        )
+        return cls(title, values, classes.of(numbers), colours, hover, caption.strip())
 
     def shades(self, dataset: Dataset) -> list[Shade]:
         """The legend. Polygons without a row or a value come last, if there are any."""
@@ -168,27 +210,9 @@ def boundaries_of(dataset: Dataset) -> GeoDataFrame:
     return dataset.boundaries
 
 
-def _default_classes(numbers: np.ndarray) -> tuple[list[float], list[str]]:
-    distinct = np.unique(numbers)
-    if len(distinct) <= CLASSES:
-        return list(distinct[1:]), _written(distinct)
-    # Quantiles of the distinct values keep the classes apart where many areas share one value.
-    shares = np.arange(1, CLASSES) / CLASSES
-    cuts = np.quantile(numbers, shares)
-    if len({distinct[0], *cuts}) < CLASSES:
-        cuts = np.quantile(distinct, shares)
-    decimals = 1 - int(np.floor(np.log10(np.diff([distinct[0], *cuts]).min())))
-    limits = [round(float(cut), decimals) for cut in cuts]
-    return limits, _range_labels(limits)
+def source_line(dataset: Dataset, style: MapStyle) -> str:
+    return style.source or f"Source: {dataset.source}. Made with Gizi Atlas."
 
 
-def _range_labels(limits: Sequence[float]) -> list[str]:
-    written = _written(limits)
-    between = [f"{low} to under {high}" for low, high in pairwise(written)]
-    return [f"Under {written[0]}", *between, f"{written[-1]} or more"]
-
-
-def _written(numbers: Sequence[float] | np.ndarray) -> list[str]:
-    """Numbers without the noise of binary fractions, unless that alone tells them apart."""
-    short = [f"{number:,.12g}" for number in numbers]
-    return short if len(set(short)) == len(short) else [f"{number:,}" for number in numbers]
+def _floats(values: ArrayLike) -> np.ndarray:
+    return pd.Series(values).to_numpy(dtype=float, na_value=np.nan)

@@ -26,6 +26,13 @@ CLUSTER_COLOURS = (
     "#D55E00",
     "#222222",
 )
+# No two colours of either set print as the same grey.
+DIVERGING_COLOURS = ("#3F87BE", "#B3D5E9", "#F7F5F0", "#F0944D", "#8C1515")
+TWO_WAY_COLOURS = (
+    ("#F5F2EC", "#FBD39A", "#EE962B"),
+    ("#9CC6E4", "#948C88", "#94501E"),
+    ("#3585BD", "#2C4A6B", "#2A1A22"),
+)
 
 
 def cluster_colour(index: int) -> str:
@@ -40,10 +47,19 @@ def sequential_colours(count: int, scale: str = "YlGnBu") -> list[str]:
     return ["#" + "".join(f"{round(part):02X}" for part in colour) for colour in colours]
 
 
+def _is_dark(fill: str) -> bool:
+    red, green, blue = hex_to_rgb(fill)
+    return 0.3 * red + 0.59 * green + 0.11 * blue < 120
+
+
 def edge_colour(fill: str) -> str:
     """A border that shows against the fill."""
-    red, green, blue = hex_to_rgb(fill)
-    return "#DCE6EA" if 0.3 * red + 0.59 * green + 0.11 * blue < 110 else BORDER
+    return "#DCE6EA" if _is_dark(fill) else BORDER
+
+
+def ink_on(fill: str) -> str:
+    """A colour for text on the fill."""
+    return "white" if _is_dark(fill) else "black"
 
 
 def plain(text: object) -> str:

@@ -8,97 +8,213 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import shapely
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
+from matplotlib.patches import Patch, Rectangle
 from matplotlib.path import Path
+from matplotlib.patheffects import withStroke
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
 from pyproj import Proj
 
-from core.figures.layers import Layer, boundaries_of
-from core.figures.outlines import Outlines, outlines
-from core.figures.palette import BORDER, HIGHLIGHT, INK, edge_colour
+from core.analysis.map_style import DEFAULT_STYLE, MapStyle
+from core.figures.layers import Layer, Shade, TwoWay, boundaries_of, source_line
+from core.figures.outlines import outlines
+from core.figures.palette import BORDER, HIGHLIGHT, INK, NO_DATA, edge_colour, ink_on
+from core.figures.parents import outlined
 
 if TYPE_CHECKING:
     from core.data.dataset import Dataset
 
+MapKind = Literal["png", "svg", "pdf"]
 DOTS_PER_INCH = 300
-_MAP_INCHES = 6.5
+_MAP_INCHES, _WIDE_MAP_INCHES, _LEGEND_INCHES = 5.4, 7.4, 2.3
+_MOST_LABELS = 400
+_HATCHED = {"facecolor": (1, 1, 1, 0.3), "edgecolor": INK, "hatch": "/////", "linewidth": 0}
 
 
-def print_map(dataset: Dataset, layer: Layer) -> Figure:
-    """Title, map, legend with counts and caption, on a page that fits the region's shape."""
-    shapes = _projected(outlines(boundaries_of(dataset)))
-    west, south, east, north = shapely.total_bounds(shapes)
-    aspect = float(np.clip((north - south) / (east - west), 0.35, 1.2))
-    figure = Figure(figsize=(_MAP_INCHES, _MAP_INCHES * aspect))
-    axes = figure.add_axes((0, 0, 1, 1), aspect="equal")
-    axes.set_axis_off()
+def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -> Figure:
+    """The map fills the figure; title, legend, scale and notes stand around it, never on it."""
+    drawn = outlines(boundaries_of(dataset))
+    # An equal-area view centred on the region, so that no colour gets more than its share.
+    lon, lat = np.reshape(drawn.bounds, (2, 2)).mean(axis=0)
+    projection = Proj(proj="laea", lon_0=lon, lat_0=lat, units="km")
+    shapes = shapely.transform(drawn.shapes, projection, interleaved=False)
+    axes = _frame(shapes)
+    figure = axes.get_figure(root=True)
+    assert figure is not None
+    width, height = figure.get_size_inches()
 
     shades = layer.shades(dataset)
-    width = 0.25 if len(shapes) < 2000 else 0.03
+    line = 0.25 if len(shapes) < 2000 else 0.03
     for shade in shades:
-        paths = [_path(shape) for shape in shapes[shade.polygons]]
-        axes.add_collection(
-            PathCollection(
-                paths,
-                facecolors=shade.colour,
-                edgecolors=edge_colour(shade.colour),
-                linewidths=width,
-            ),
-            autolim=False,
-        )
-    keys = [Patch(facecolor=shade.colour, edgecolor=BORDER, linewidth=0.4) for shade in shades]
+        _draw(axes, shapes[shade.polygons], linewidth=line, **_fill(shade))
+    keys = [(Patch(**_fill(s) | {"edgecolor": BORDER}, linewidth=0.4), s.legend) for s in shades]
     if marked := layer.marked_shade(dataset):
-        hatching: dict[str, Any] = {
-            "facecolor": (1, 1, 1, 0.45),
-            "edgecolor": INK,
-            "hatch": "/////",
-            "linewidth": 0,
-        }
-        paths = [_path(shape) for shape in shapes[marked.polygons]]
-        axes.add_collection(PathCollection(paths, hatch_linewidth=0.4, **hatching), autolim=False)
-        keys.append(Patch(**hatching))
-        shades.append(marked)
-    axes.update_datalim([(west, south), (east, north)])
-    axes.margins(0.02)
+        _draw(axes, shapes[marked.polygons], **_HATCHED)
+        keys.append((Patch(**_HATCHED, hatch_linewidth=0.4), marked.legend))
+    notes = [layer.full_caption(dataset)]
+    if regions := outlined(dataset, style):
+        borders = shapely.transform(regions.shapes, projection, interleaved=False)
+        _draw(axes, borders, facecolor="none", edgecolor="white", linewidth=1.1, alpha=0.7)
+        _draw(axes, borders, facecolor="none", edgecolor="black", linewidth=0.6)
+        notes.append(regions.note)
+        if style.labels == "parents":
+            notes.append(_label(axes, borders, regions.names, size=7, weight="bold"))
+    if style.labels == "areas":
+        notes.append(_label(axes, shapes, list(dataset.polygon_names), size=6))
 
-    legend = figure.legend(
-        keys,
-        [shade.legend for shade in shades],
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
-        frameon=False,
-        fontsize=9,
-        labelcolor=INK,
-    )
-    title = textwrap.fill(layer.title, 65)
-    figure.text(0, 1.02, title, va="bottom", size=14, weight="bold", color=INK)
-    caption = textwrap.fill(layer.full_caption(dataset), 125)
-    figure.text(0, -0.02, caption, va="top", size=8, color=BORDER)
+    page = _page(figure)
+    _legend(page, layer, shades, keys)
+    _scale_and_north(page, float(np.ptp(axes.get_xlim())) / width)
+    across = width + _LEGEND_INCHES
+    title = textwrap.fill(layer.heading or layer.title, int(across * 7.6))
+    page.text(0, height + 0.15, title, va="bottom", size=14, weight="bold", color=INK)
+    paragraphs = " ".join(filter(None, notes)), source_line(dataset, style)
+    caption = "\n".join(textwrap.fill(text, int(across * 16.5)) for text in paragraphs)
+    page.text(0, -0.58, caption, va="top", size=8, color=BORDER, linespacing=1.35)
     if dataset.synthetic:
-        figure.text(1.02, 0.02, "SYNTHETIC DATA\nnot a real place", weight="bold", color=HIGHLIGHT)
-    for text in [*figure.texts, *legend.get_texts()]:
+        warning = "SYNTHETIC DATA\nnot a real place"
+        page.text(width + 0.2, -0.4, warning, weight="bold", color=HIGHLIGHT)
+    for text in figure.findobj(Text):
         text.set_parse_math(False)
     return figure
 
 
-def map_bytes(dataset: Dataset, layer: Layer, kind: Literal["png", "svg"]) -> bytes:
+def map_bytes(
+    dataset: Dataset, layer: Layer, kind: MapKind, style: MapStyle = DEFAULT_STYLE
+) -> bytes:
     """The printed map as a file."""
     buffer = io.BytesIO()
-    figure = print_map(dataset, layer)
+    figure = print_map(dataset, layer, style)
     figure.savefig(buffer, format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight", pad_inches=0.25)
     return buffer.getvalue()
 
 
-def _projected(drawn: Outlines) -> np.ndarray:
-    """An equal-area view centred on the region, so that no colour gets more than its share."""
-    west, south, east, north = drawn.bounds
-    projection = Proj(proj="laea", lon_0=(west + east) / 2, lat_0=(south + north) / 2)
-    return shapely.transform(drawn.shapes, projection, interleaved=False)
+def _frame(shapes: np.ndarray) -> Axes:
+    """Axes in kilometres on a figure that fits the region's shape."""
+    west, south, east, north = shapely.total_bounds(shapes)
+    aspect = (north - south) / (east - west)
+    width = _MAP_INCHES if aspect > 0.55 else _WIDE_MAP_INCHES
+    size = np.array([width, width * np.clip(aspect, 0.4, 1.2)])
+    half_x, half_y = 0.51 * size * max((east - west) / size[0], (north - south) / size[1])
+    x, y = (west + east) / 2, (south + north) / 2
+    figure = FigureCanvasAgg(Figure(figsize=tuple(size))).figure
+    axes = figure.add_axes((0, 0, 1, 1))
+    axes.set(xlim=(x - half_x, x + half_x), ylim=(y - half_y, y + half_y))
+    axes.set_axis_off()
+    return axes
+
+
+def _page(figure: Figure) -> Axes:
+    """Axes in inches from the map's lower left corner."""
+    width, height = figure.get_size_inches()
+    page = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(0, height))
+    page.set_axis_off()
+    return page
+
+
+def _fill(shade: Shade) -> dict[str, Any]:
+    """Dots tell "No data" from the palest class in greyscale."""
+    dots = {"hatch": "....", "hatch_linewidth": 0.1} if shade.colour == NO_DATA else {}
+    return {"facecolor": shade.colour, "edgecolor": edge_colour(shade.colour)} | dots
+
+
+def _draw(axes: Axes, shapes: np.ndarray, **look: Any) -> None:
+    paths = [_path(shape) for shape in shapes]
+    look = {"hatch_linewidth": 0.4, "joinstyle": "round"} | look
+    axes.add_collection(PathCollection(paths, **look), autolim=False)
 
 
 def _path(shape: shapely.Geometry | None) -> Path:
     rings = shapely.get_rings(shapely.get_parts(shape))
     return Path.make_compound_path(
-        *(Path(shapely.get_coordinates(ring), closed=True) for ring in rings)
+        *(Path(shapely.get_coordinates(ring), closed=True) for ring in rings if not ring.is_empty)
     )
+
+
+def _label(axes: Axes, shapes: np.ndarray, names: list[str], **font: Any) -> str:
+    """Name the largest first, and leave out a name that would touch another. Returns a note."""
+    look = font | {"ha": "center", "va": "center", "color": INK, "parse_math": False}
+    look["path_effects"] = [withStroke(linewidth=1.8, foreground="white")]
+    taken: list[Bbox] = []
+    areas = np.nan_to_num(shapely.area(shapes))
+    for position in np.argsort(-areas, kind="stable")[: min(_MOST_LABELS, (areas > 0).sum())]:
+        mainland = max(shapely.get_parts(shapes[position]), key=shapely.area)
+        point = shapely.get_point(shapely.maximum_inscribed_circle(mainland), 0)
+        name = textwrap.fill(names[position], 14, break_long_words=False)
+        text = axes.text(point.x, point.y, name, **look)
+        box = text.get_window_extent().padded(1.5)
+        if box.count_overlaps(taken):
+            text.remove()
+        else:
+            taken.append(box)
+    if len(taken) == len(names):
+        return ""
+    return f"There is room for {len(taken):,} of the {len(names):,} names."
+
+
+def _legend(page: Axes, layer: Layer, shades: list[Shade], keys: list[tuple[Patch, str]]) -> None:
+    left, top, title = page.get_xlim()[1] + 0.15, page.get_ylim()[1], ""
+    if layer.two_way:
+        top = _two_way_legend(page, layer.two_way, shades, left, top)
+        keys = keys[len(layer.colours) :]
+    elif layer.heading:
+        title = textwrap.fill(layer.title, 28)
+    if keys:
+        page.legend(
+            [patch for patch, _ in keys],
+            [textwrap.fill(label, 34) for _, label in keys],
+            title=title,
+            title_fontproperties={"size": 9, "weight": "bold"},
+            alignment="left",
+            loc="upper left",
+            bbox_to_anchor=(left, top),
+            bbox_transform=page.transData,
+            borderaxespad=0,
+            frameon=False,
+            fontsize=8.5,
+            handleheight=1.4,
+            labelcolor=INK,
+        )
+
+
+def _two_way_legend(page: Axes, grid: TwoWay, shades: list[Shade], x: float, top: float) -> float:
+    """A square of counts, highest on both at the upper right. Returns where it ends below."""
+    side, rows, columns = 0.52, len(grid.rows), len(grid.columns)
+    left, bottom = x + 0.95, top - 0.1 - rows * side
+    small: dict[str, Any] = {"size": 7.5, "color": INK}
+    for cell, shade in enumerate(shades[: rows * columns]):
+        row, column = divmod(cell, columns)
+        corner = left + column * side, bottom + row * side
+        page.add_patch(Rectangle(corner, side, side, fc=shade.colour, ec="white", clip_on=False))
+        middle, count = np.add(corner, side / 2), f"({len(shade.polygons):,})"
+        page.text(*middle, count, ha="center", va="center", size=8, color=ink_on(shade.colour))
+    for row, label in enumerate(grid.rows):
+        y = bottom + (row + 0.5) * side
+        page.text(left - 0.06, y, textwrap.fill(label, 9), ha="right", va="center", **small)
+    for column, label in enumerate(grid.columns):
+        lines = textwrap.fill(label, 7, break_long_words=False)
+        page.text(
+            left + (column + 0.5) * side, bottom - 0.06, lines, ha="center", va="top", **small
+        )
+    bold: dict[str, Any] = {"size": 8.5, "weight": "bold", "color": INK, "ha": "center"}
+    up, along = (textwrap.fill(name, 22) for name in (grid.row_name, grid.column_name))
+    page.text(x + 0.2, bottom + rows * side / 2, up, rotation=90, rotation_mode="anchor", **bold)
+    page.text(left + columns * side / 2, bottom - 0.5, along, va="top", **bold)
+    return bottom - 0.8 - 0.15 * along.count("\n")
+
+
+def _scale_and_north(page: Axes, km_per_inch: float) -> None:
+    power = 10 ** np.floor(np.log10(1.8 * km_per_inch))
+    km = max(step * power for step in (1, 2, 5) if step * power <= 1.8 * km_per_inch)
+    left, half = 0.5, km / km_per_inch / 2
+    for step, colour in enumerate((INK, "white")):
+        corner = left + step * half, -0.38
+        page.add_patch(Rectangle(corner, half, 0.06, fc=colour, ec=INK, lw=0.6, clip_on=False))
+    for step, label in enumerate(("0", f"{km / 2:,g}", f"{km:,g} km")):
+        page.text(left + step * half, -0.27, label, ha="center", size=7.5, color=INK)
+    page.fill([0.04, 0.12, 0.2, 0.12], [-0.4, -0.16, -0.4, -0.34], color=INK, lw=0, clip_on=False)
+    page.text(0.12, -0.13, "N", ha="center", size=8, weight="bold", color=INK)

@@ -10,20 +10,35 @@ import plotly.graph_objects as go
 import shapely
 from pandas.api.types import is_numeric_dtype
 
-from core.figures.layers import Layer, boundaries_of
+from core.figures.layers import Layer, Shade, TwoWay, boundaries_of
 from core.figures.outlines import outlines
-from core.figures.palette import INK, edge_colour, plain, styled
+from core.figures.palette import INK, edge_colour, ink_on, plain, styled
+from core.figures.parents import Regions
 
 if TYPE_CHECKING:
     from core.data.dataset import Dataset
 
-_LEGEND_PIXELS = 75
+MAP_CONTROLS = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "displayModeBar": True,
+    "modeBarButtons": [["zoomInMap", "zoomOutMap", "resetViewMap"]],
+    # Without scroll zoom, the wheel keeps moving the page when the pointer crosses the map.
+    "scrollZoom": False,
+}
+_LEGEND_PIXELS, _TWO_WAY_PIXELS = 75, 140
 _FADED = 0.4
 _WORLD_PIXELS = 512  # the width of the world at zoom 0
 _MERCATOR_LIMIT = 85.0
 
 
-def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780) -> go.Figure:
+def web_map(
+    dataset: Dataset,
+    layer: Layer,
+    height: int = 620,
+    width: int = 780,
+    regions: Regions | None = None,
+) -> go.Figure:
     """The whole region within `width` by `height` pixels.
 
     One trace holds every polygon, so the geometry travels to the browser once.
@@ -40,6 +55,7 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
         opacity[marked.polygons] = _FADED
     areas = go.Choroplethmap(
         marker_opacity=opacity,
+        unselected_marker_opacity=None if marked else 1,
         locations=np.arange(len(shade_of)),
         z=shade_of,
         zmin=-0.5,
@@ -61,28 +77,70 @@ def web_map(dataset: Dataset, layer: Layer, height: int = 620, width: int = 780)
             marker={"color": shade.colour, "size": 16},
             name=plain(shade.legend),
         )
-        for shade in shades
+        for shade in shades[len(layer.colours) if layer.two_way else 0 :]
     ]
+    if regions:
+        keys.append(region_lines(regions))
     if marked:
         keys += _dots(drawn.shapes[marked.polygons], marked.legend)
+    top = _TWO_WAY_PIXELS if layer.two_way else _LEGEND_PIXELS
     view, used = _fitted_view(drawn.bounds, width, height - _LEGEND_PIXELS)
-    figure = styled(go.Figure([areas, *keys]), used + _LEGEND_PIXELS)
+    figure = styled(go.Figure([areas, *keys]), used + top)
     figure.data[0].geojson = drawn.geojson
     return figure.update_layout(
         map=view,
         modebar={"orientation": "v"},
-        margin={"l": 0, "r": 0, "t": _LEGEND_PIXELS, "b": 0},
+        margin={"l": 0, "r": 0, "t": top, "b": 0},
+        annotations=_two_way_legend(layer.two_way, shades) if layer.two_way else [],
         showlegend=True,
         legend={
-            "title": {"text": f"<b>{plain(layer.title)}</b>", "side": "top"},
+            "title": {
+                "text": "" if layer.two_way else f"<b>{plain(layer.title)}</b>",
+                "side": "top",
+            },
             "orientation": "h",
-            "x": 0,
+            "x": 1 if layer.two_way else 0,
+            "xanchor": "right" if layer.two_way else "left",
             "y": 1,
             "yanchor": "bottom",
             "itemclick": False,
             "itemdoubleclick": False,
         },
     )
+
+
+def region_lines(regions: Regions) -> go.Scattermap:
+    """One line, broken between rings."""
+    rings = shapely.get_rings(shapely.get_parts(regions.shapes))
+    points, ring = shapely.get_coordinates(rings, return_index=True)
+    lon, lat = np.insert(points, np.flatnonzero(np.diff(ring)) + 1, np.nan, axis=0).round(5).T
+    line = {"color": "black", "width": 1.4}
+    return go.Scattermap(
+        lon=lon, lat=lat, mode="lines", line=line, hoverinfo="skip", showlegend=False
+    )
+
+
+def _two_way_legend(grid: TwoWay, shades: list[Shade]) -> list[dict[str, object]]:
+    """A table of counts above the map, highest on both at the upper right."""
+
+    def cell(row: int, column: int, text: str, **look: object) -> dict[str, object]:
+        place = {"x": 0, "y": 1, "xref": "paper", "yref": "paper", "xanchor": "left"}
+        shift = {"xshift": 136 * column, "yshift": 18 + 26 * row, "yanchor": "middle"}
+        box = {"width": 130, "height": 20, "showarrow": False, "font": {"size": 13}}
+        return place | shift | box | {"text": text} | look
+
+    rows, columns = len(grid.rows), len(grid.columns)
+    cells = [
+        cell(rows, 0, f"<b>{plain(grid.row_name)}</b>", align="right"),
+        cell(rows + 1, 1, f"<b>{plain(grid.column_name)}</b>", width=136 * columns - 6),
+        *(cell(r, 0, label, align="right") for r, label in enumerate(grid.rows)),
+        *(cell(rows, c + 1, label) for c, label in enumerate(grid.columns)),
+    ]
+    for position, shade in enumerate(shades[: rows * columns]):
+        r, c = divmod(position, columns)
+        font = {"size": 13, "color": ink_on(shade.colour)}
+        cells.append(cell(r, c + 1, f"({len(shade.polygons):,})", bgcolor=shade.colour, font=font))
+    return cells
 
 
 def _dots(shapes: np.ndarray, label: str) -> list[go.Scattermap]:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from core.data.dataset import Dataset
     from core.figures.layers import Layer
+    from core.figures.parents import Regions
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji codes and arrows are recognised after backslashes are read, so an invisible word
@@ -78,26 +79,39 @@ def show_chart(figure: Figure, *, key: str | None = None) -> None:
     st.plotly_chart(figure, theme=None, key=key, config=_CHART_CONTROLS)
 
 
-def show_map(dataset: Dataset, layer: Layer, *, key: str | None = None, **size: int) -> None:
+def show_map(
+    dataset: Dataset,
+    layer: Layer,
+    *,
+    key: str | None = None,
+    regions: Regions | None = None,
+    clickable: bool = False,
+    **size: int,
+) -> int | None:
     """The interactive map of a layer with its caption, or a note that there are no boundaries.
 
     In a narrow column, give the `width` and `height` in pixels that the region must fit.
+    A `clickable` map returns the table's row for the area that was clicked.
     """
-    from core.figures.web_map import web_map
+    from core.figures.web_map import MAP_CONTROLS, web_map
 
     if dataset.boundaries is None:
         st.info(
             "A map needs boundaries, which you can add on the Upload page.", icon=":material/map:"
         )
-        return
-    # Without scroll zoom, the wheel keeps moving the page when the pointer crosses the map.
-    buttons = [["zoomInMap", "zoomOutMap", "resetViewMap"]]
-    controls = {"scrollZoom": False, "displayModeBar": True, "modeBarButtons": buttons}
-    controls |= _CHART_CONTROLS
+        return None
+    figure, points = web_map(dataset, layer, regions=regions, **size), []
+    options: dict[str, Any] = {"theme": None, "key": key, "config": MAP_CONTROLS}
     with st.container(border=True):
-        st.plotly_chart(web_map(dataset, layer, **size), theme=None, key=key, config=controls)
-    if caption := layer.full_caption(dataset):
-        st.caption(escape(caption))
+        if clickable:
+            event = st.plotly_chart(figure, on_select="rerun", selection_mode="points", **options)
+            points = event["selection"]["points"]
+        else:
+            st.plotly_chart(figure, **options)
+    st.caption(escape(f"{layer.full_caption(dataset)} {regions.note if regions else ''}"))
+    polygons = [point["point_index"] for point in points if point["curve_number"] == 0]
+    rows = (dataset.polygon == polygons[-1]).nonzero()[0] if polygons else ()
+    return int(rows[0]) if len(rows) else None
 
 
 def download(
