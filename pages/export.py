@@ -1,104 +1,137 @@
-"""Export: maps, charts and tables as files."""
+"""Export: the report, the workbook, the saved analysis, and every file singly or in one zip."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from dataclasses import fields, replace
+from functools import partial
+from itertools import groupby
 from pathlib import PurePath
 
 import streamlit as st
 
-from core.analysis.household_areas import place_areas
+from core.analysis.areas import AreaAnalysis
+from core.analysis.household import HouseholdAnalysis
 from core.analysis.household_findings import household_findings
-from core.analysis.household_tables import household_tables
-from core.data.dataset import Dataset
-from core.errors import InputError
-from core.export import household
-from core.export.bundle import File, all_files, archive, map_files, table_files
-from core.figures.clusters import map_layers
+from core.analysis.project import Project
+from core.export import bundle
+from core.export.contents import Contents
+from core.export.files import File
+from core.monitor import Monitor
 from pages.shared.analysis import current_analysis, show_answer, still_working
-from pages.shared.household_state import (
-    HouseholdState,
-    household_analysis,
-    household_state,
-    loaded_areas,
-)
+from pages.shared.background import background
+from pages.shared.household_state import household_analysis, household_state
+from pages.shared.project import current_project
 from pages.shared.session import workspace
 from pages.shared.shell import link_to, require_dataset, start_page
+from pages.shared.upload_state import upload_state
 from pages.shared.widgets import download, escape
 
-
-def offer(title: str, files: list[File]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(escape(title), width="stretch")
-        for file in files:
-            kind = PurePath(file.name).suffix[1:].upper()
-            download(kind, file.make, file.name, key=f"export-{title}-{file.name}")
+FOLDERS = {"maps": "Maps", "charts": "Charts", "tables": "Tables", "gis": "GIS files"}
+KINDS = {".gpkg": "GeoPackage", ".geojson": "GeoJSON", ".zip": "Shapefile"}
 
 
-def offer_areas(dataset: Dataset, household_files: list[File]) -> None:
-    with st.container():
-        analysis = current_analysis(dataset)
-    if analysis is None:
-        return
-    show_answer(analysis)
-    if still_working():
-        st.caption("The files are offered when the checks end. Press Stop to export without one.")
-        return
-    everything = archive(analysis)
-    if household_files:
-        everything = household.zipped(everything.name, all_files(analysis) + household_files)
-    download("Download everything (zip)", everything.make, everything.name, type="primary")
-
-    maps, tables = st.columns(2, gap="large", border=True)
-    with maps:
-        st.subheader("Maps", anchor=False)
-        if dataset.boundaries is None:
-            link_to("upload", "Add boundaries to export maps")
-        else:
-            for name, layer in map_layers(analysis).items():
-                offer(name, map_files(analysis, name, layer))
-    with tables:
-        st.subheader("Tables", anchor=False)
-        for title, file in table_files(analysis).items():
-            offer(title, [file])
+def area_answer() -> AreaAnalysis | None:
+    if household_state().table and not workspace().dataset:
+        return None
+    if analysis := current_analysis(require_dataset()):
+        show_answer(analysis)
+    return analysis
 
 
-def offer_households(state: HouseholdState) -> list[File]:
-    """Draw the household section, and return the files of its zip."""
-    st.header("Household risk", anchor=False)
-    analysis = household_analysis(state)
-    if analysis is None or state.table is None:
+def household_answer() -> tuple[HouseholdAnalysis | None, bool]:
+    """The analysis, and whether its rows are to be exported."""
+    if household_state().table is None:
+        return None, False
+    if (analysis := household_analysis(household_state())) is None:
         link_to("household", "Finish the household analysis to export it")
-        return []
-    st.markdown(escape(household_findings(analysis)[0]))
-    placement = None
-    if dataset := loaded_areas():
-        with suppress(InputError):  # The Household risk page says why there is no map.
-            placement = place_areas(analysis, dataset)
-    files = household.household_files(analysis, placement)
-    with_rows = st.checkbox(
+        return None, False
+    st.markdown(f"**Households.** {escape(household_findings(analysis)[0])}")
+    return analysis, st.checkbox(
         "Include each household's row and risk",
-        help="The file holds every column that you uploaded, names and identifiers too.",
+        help="The zip and the saved analysis then hold every column that you uploaded, names and "
+        "identifiers too. The report and the workbook never do.",
     )
-    rows = [household.rows_file(analysis, state.table)] if with_rows else []
-    together = household.household_archive(analysis, files + rows)
-    download("Download household results (zip)", together.make, together.name, type="primary")
 
-    figures, tables = st.columns(2, gap="large", border=True)
-    with figures:
-        st.subheader("Figures", anchor=False)
-        for title, formats in household.figure_files(analysis, placement).items():
-            offer(title, formats)
-    with tables:
-        st.subheader("Tables", anchor=False)
-        if rows:
-            offer("Each household's row and risk", rows)
-        for table in household_tables(analysis):
-            offer(table.title, [household.table_file(analysis, table)])
-    return files + rows
+
+def key_of(project: Project) -> object:
+    """The analyses are put together anew at every click, from parts that stay the same."""
+    areas, households = project.areas, project.households
+    return (
+        areas and [getattr(areas, field.name) for field in fields(areas)],
+        households and (households.study, households.areas, households.view),
+        (project.draft, project.household_rows, project.style),
+    )
+
+
+def prepared(slot: str, label: str, key: object, file: Callable[[Monitor], File]) -> File | None:
+    """Make a file in the background, and then offer it."""
+    made = background(slot, key, lambda monitor: file(monitor).made(), f"Preparing the {slot}")
+    if made:
+        download(label, made.make, made.name, type="primary")
+    return made
+
+
+def offer_main_files(contents: Contents, ready: bool) -> None:
+    project, key = contents.project, key_of(contents.project)
+    cards = [*st.columns(2, border=True), *st.columns(2, border=True)]
+    texts = {
+        "Report": "A Word document: findings, maps, tables and methods.",
+        "Workbook": "Every table in one Excel file.",
+        "Saved analysis": "Open it on the Home page to carry on, or to repeat it next year.",
+        "Everything": "These three, and all maps, charts, tables and GIS files.",
+    }
+    for card, (title, text) in zip(cards, texts.items(), strict=True):
+        card.subheader(title, anchor=False)
+        card.caption(text)
+    with cards[2]:
+        saved = bundle.saved_file(project)
+        download("Save this analysis", saved.make, saved.name, icon=":material/save:")
+    steps = {
+        "report": (cards[0], "Download the report", partial(bundle.report_file, contents)),
+        "workbook": (cards[1], "Download the workbook", partial(bundle.workbook_file, contents)),
+    }
+    made: list[File] = []
+    steps["zip"] = cards[3], "Download everything (zip)", partial(bundle.archive, contents, made)
+    waiting = "" if ready else "Offered when the checks end. Press Stop to export without one."
+    # One at a time, so that the zip can take the other two as they are.
+    for slot, (card, label, file) in steps.items():
+        workspace().jobs.retire(slot, key)
+        with card:
+            if waiting:
+                st.markdown(waiting)
+            elif done := prepared(slot, label, key, file):
+                made.append(done)
+            elif workspace().jobs.running(slot):
+                waiting = f"Prepared after the {slot}."
+
+
+def offer_single_files(contents: Contents) -> None:
+    st.subheader("Single files", anchor=False)
+    for folder, label in FOLDERS.items():
+        fold = st.expander(label, key=f"export-{folder}", on_change="rerun")
+        if not fold.open:
+            continue
+        files = [file for file in bundle.every_file(contents) if file.folder == folder]
+        if not files:
+            fold.markdown(f"This analysis has no {label if folder == 'gis' else folder}.")
+        for title, formats in groupby(files, lambda file: file.title):
+            with fold, st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(escape(title), width="stretch")
+                for file in formats:
+                    suffix = PurePath(file.name).suffix
+                    kind = KINDS.get(suffix, suffix[1:].upper())
+                    download(kind, file.make, file.name, key=f"export-{file.path}")
 
 
 start_page("export")
-households, areas = household_state(), st.container()
-household_files = offer_households(households) if households.table else []
-if workspace().dataset or not households.table:
-    with areas:
-        offer_areas(require_dataset(), household_files)
+with st.container():
+    areas = area_answer()
+with st.container():
+    project = current_project(areas, *household_answer())
+if (draft := upload_state().draft).boundaries and not draft.table:
+    project = replace(project, draft=draft)  # Households can be mapped on boundaries alone.
+if project.areas or project.households:
+    contents = Contents(project)
+    ready = not still_working() and not workspace().jobs.running("fit")
+    offer_main_files(contents, ready)
+    if ready:
+        offer_single_files(contents)

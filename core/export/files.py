@@ -1,13 +1,18 @@
-"""Tables as CSV files, names that any system accepts, and several files as one zip."""
+"""Tables as CSV files, names that any system accepts, and several files as a zip or a folder."""
 
 from __future__ import annotations
 
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Mapping
-from pathlib import PurePosixPath
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING
+
+from core.errors import InputError
+from core.monitor import SILENT, Monitor
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +21,28 @@ _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _LONGEST_STEM_BYTES = 120
+
+
+@dataclass(frozen=True)
+class File:
+    """It is made when it is asked for. The formats of one table or figure share a `title`."""
+
+    name: str
+    make: Callable[[], bytes]
+    title: str = ""
+    folder: str = ""
+
+    @property
+    def path(self) -> str:
+        return str(PurePosixPath(self.folder, self.name))
+
+    def made(self) -> File:
+        """The same file, made now and kept."""
+        return replace(self, make=partial(bytes, self.make()))
+
+
+def file_name(name: str, synthetic: bool) -> str:
+    return safe_name(f"synthetic_{name}" if synthetic else name)
 
 
 def csv_bytes(frame: pd.DataFrame, *, index: bool = False) -> bytes:
@@ -36,13 +63,49 @@ def safe_name(name: str) -> str:
     return f"{stem}_{suffix}" if _WINDOWS_DEVICE.fullmatch(stem) else f"{stem}{suffix}"
 
 
-def zip_bytes(files: Mapping[str, bytes] | Iterable[tuple[str, bytes]]) -> bytes:
-    """One flat zip. Names are made safe, and numbered where two would then be the same."""
+def distinct(files: Iterable[File]) -> list[File]:
+    """The files, numbered where two names would be the same on a system that ignores case."""
+    named: list[File] = []
+    for file in files:
+        named.append(replace(file, name=_unused(file.name, [other.name for other in named])))
+    return named
+
+
+def zip_files(files: Sequence[File], monitor: Monitor = SILENT) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in files.items() if isinstance(files, Mapping) else files:
-            archive.writestr(_unused(safe_name(name), archive.namelist()), content)
+        for path, content in _made(files, monitor):
+            archive.writestr(path, content)
     return buffer.getvalue()
+
+
+def zip_bytes(contents: Mapping[str, bytes]) -> bytes:
+    """One flat zip, under safe and distinct names."""
+    files = (File(safe_name(name), partial(bytes, data)) for name, data in contents.items())
+    return zip_files(distinct(files))
+
+
+def write_files(files: Sequence[File], folder: Path | str, monitor: Monitor = SILENT) -> list[Path]:
+    """What `zip_files` holds, unzipped. A file of the same name is replaced."""
+    written = []
+    for path, content in _made(files, monitor):
+        target = Path(folder, path)
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(content)
+        except OSError as error:
+            raise InputError(
+                f"{target} cannot be written ({error.strerror}); close it if it is open, or "
+                "choose another folder."
+            ) from None
+        written.append(target)
+    return written
+
+
+def _made(files: Sequence[File], monitor: Monitor) -> Iterator[tuple[str, bytes]]:
+    for number, file in enumerate(files):
+        monitor.report(number / len(files), f"Writing {file.path}.")
+        yield file.path, file.make()
 
 
 def _as_text(value: object) -> object:

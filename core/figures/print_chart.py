@@ -12,6 +12,7 @@ from matplotlib.ticker import PercentFormatter
 
 from core.figures.charts import GAP_PIXELS, Chart, Heat, Marks, Panel
 from core.figures.palette import BORDER, GRID, HIGHLIGHT, INK
+from core.figures.printable import printable
 
 _INCHES, _PIXELS_PER_INCH, _DOTS_PER_INCH = 7.5, 140, 200
 _STYLES: dict[str, dict[str, Any]] = {
@@ -36,7 +37,7 @@ def print_chart(chart: Chart) -> Figure:
             if isinstance(marks, Heat):
                 _heat(axes, marks)
             else:
-                keys[marks.name] = _marks(axes, marks, bool(panel.y.labels))
+                keys[printable(marks.name)] = _marks(axes, marks, bool(panel.y.labels))
         _frame(axes, chart, panel)
     keys.pop("", None)
     if keys:
@@ -45,15 +46,15 @@ def print_chart(chart: Chart) -> Figure:
         for text in legend.get_texts():
             text.set(**_TEXT)
     top = 1 + (0.1 + 0.22 * np.ceil(len(keys) / 4)) / inches
-    title = textwrap.fill(chart.title, 62)
+    title = textwrap.fill(printable(chart.title), 62)
     figure.text(0, top, title, va="bottom", weight="bold", size=12, color=INK, parse_math=False)
-    figure.text(0, -0.05 / inches, textwrap.fill(chart.caption, 130), va="top", **_TEXT)
+    figure.text(0, -0.05 / inches, textwrap.fill(printable(chart.caption), 130), va="top", **_TEXT)
     if chart.synthetic:
         figure.text(1, top, "SYNTHETIC DATA", ha="right", va="bottom", color=HIGHLIGHT, size=9)
     return figure
 
 
-def chart_bytes(chart: Chart, kind: Literal["png", "svg"]) -> bytes:
+def chart_bytes(chart: Chart, kind: Literal["png", "svg", "pdf"]) -> bytes:
     buffer = io.BytesIO()
     print_chart(chart).savefig(
         buffer, format=kind, dpi=_DOTS_PER_INCH, bbox_inches="tight", pad_inches=0.2
@@ -66,7 +67,7 @@ def _slant(panel: Panel) -> bool:
 
 
 def _frame(axes: Axes, chart: Chart, panel: Panel) -> None:
-    axes.set_title("\n".join(chart.heading(panel)), weight="bold", **_TEXT)
+    axes.set_title("\n".join(map(printable, chart.heading(panel))), weight="bold", **_TEXT)
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=8, color=BORDER, labelcolor=INK)
     axes.set_axisbelow(True)
@@ -75,10 +76,11 @@ def _frame(axes: Axes, chart: Chart, panel: Panel) -> None:
     for name, axis, rule in (("x", panel.x, axes.axvline), ("y", panel.y, axes.axhline)):
         drawn = getattr(axes, f"{name}axis")
         axes.set(**{f"{name}scale": "log" if axis.log else "linear"})
-        drawn.set_label_text(axis.title, **_TEXT)
+        drawn.set_label_text(printable(axis.title), **_TEXT)
         if axis.labels:
             slant = {"rotation": 40, "ha": "right"} if name == "x" and _slant(panel) else {}
-            drawn.set_ticks(range(len(axis.labels)), chart.shortened(axis.labels), **_TEXT | slant)
+            labels = list(map(printable, chart.shortened(axis.labels)))
+            drawn.set_ticks(range(len(labels)), labels, **_TEXT | slant)
         elif axis.ticks:
             drawn.set_ticks(axis.ticks, [f"{tick:g}" for tick in axis.ticks])
             drawn.set_ticks([], minor=True)
