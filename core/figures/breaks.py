@@ -13,12 +13,11 @@ from core.data.counts import count_columns
 from core.data.suitability import words_of
 
 CLASSES = 5
-# de Onis et al. (2019), Public Health Nutrition 22(1), 175-179.
 PREVALENCE_LIMITS = {"stunting": (2.5, 10, 20, 30), "wasting": (2.5, 5, 10, 15)}
 PREVALENCE_NAMES = ("Very low", "Low", "Medium", "High", "Very high")
 # Any further word, such as "severe" or "change", may make it a measure that the classes do not fit.
 _PLAIN_PREVALENCE = re.compile(
-    r"prevalen\w+|pre?v|per[cs]ent\w*|pct|rate|angka|child\w*|balita|anak|under|five|u|\d+|years?"
+    r"%|prevalen\w+|pre?v|per[cs]ent\w*|pct|rate|angka|child\w*|balita|anak|under|five|u|\d+|years?"
     r"|months?|tahun|of|in|who|are|among|height|weight|for|age|[tpb]b|total|ssgi|ski|nfhs|dhs|y"
 )
 _RELATIVE = "the colours rank these areas against each other, not against a standard."
@@ -57,7 +56,9 @@ def ranges(limits: Sequence[float], names: Sequence[str] = ()) -> list[str]:
 
 def prevalence_kind(column: pd.Series) -> str | None:
     """Stunting or wasting, if the header names just that and the values are percentages."""
-    rest = [w for w in words_of(column.name).split() if not _PLAIN_PREVALENCE.fullmatch(w)]
+    words = words_of(column.name).replace("balita pendek", "stunting")
+    words = words.replace("balita kurus", "wasting")
+    rest = [w for w in words.split() if not _PLAIN_PREVALENCE.fullmatch(w)]
     kinds = {re.sub("ed$", "ing", word) for word in rest}
     if len(kinds) != 1 or not kinds <= set(PREVALENCE_LIMITS) or column.dtype.kind not in "iuf":
         return None
@@ -76,7 +77,7 @@ def column_classes(column: pd.Series, numbers: np.ndarray, style: MapStyle) -> C
     if style.prevalence and (kind := prevalence_kind(column)):
         limits = PREVALENCE_LIMITS[kind]
         note = f"The classes are the WHO/UNICEF prevalence thresholds for {kind}, in percent."
-        return Classes(limits, ranges(limits, PREVALENCE_NAMES), note, "YlOrRd")
+        return Classes(limits, ranges(limits, PREVALENCE_NAMES), note, "OrRd")
     return classify(numbers, style.breaks)
 
 

@@ -65,7 +65,7 @@ def html_map(analysis: AreaAnalysis, style: MapStyle = DEFAULT_STYLE) -> bytes:
         figure = web_map(dataset, layer, height=680, width=900).to_dict()
         del figure["data"][0]["geojson"]
         caption = f"{layer.full_caption(dataset)} {regions.note if regions else ''}"
-        title = layer.heading or layer.title
+        title = layer.headline
         layers.append({"name": name, "title": title, "caption": caption, "figure": figure})
     atlas = {
         "layers": layers,

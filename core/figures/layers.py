@@ -160,6 +160,11 @@ class Layer:
         )
         return cls(title, values, classes.of(numbers), colours, hover, caption.strip())
 
+    @property
+    def headline(self) -> str:
+        """What stands above the map."""
+        return self.heading or self.title[:1].upper() + self.title[1:]
+
     def shades(self, dataset: Dataset) -> list[Shade]:
         """The legend. Polygons without a row or a value come last, if there are any."""
         placed = dataset.polygon >= 0

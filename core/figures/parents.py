@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _MOST_REGIONS = 600
 _MOST_PROPOSED = 60
+_FULL = 0.95
 _TOGETHER = 0.5  # of the way from chance to every area lying next to one of its own region
 
 
@@ -55,7 +56,7 @@ class Parents:
         self.proposed = self._propose(dataset.roles.predictors)
 
     def _propose(self, predictors: tuple[str, ...]) -> str:
-        """Among the columns whose areas lie together: the fullest, and names before codes."""
+        """Among the columns whose areas lie together: full ones, names before codes, the finest."""
         from scipy.spatial import KDTree
 
         boxes = np.nan_to_num(shapely.bounds(self._drawn.shapes))
@@ -70,7 +71,7 @@ class Parents:
             together = ((codes == codes[nearest]) & (codes >= 0)).mean()
             if together > chance + _TOGETHER * (1 - chance):
                 worded = values.astype("str").str.contains(r"[^\W\d]{3}").any()
-                ranks[name] = values.count(), worded, values.nunique()
+                ranks[name] = values.notna().mean() > _FULL, worded, values.nunique()
         return max(ranks, key=ranks.__getitem__, default="")
 
     def chosen(self, style: MapStyle) -> str:

@@ -32,7 +32,12 @@ MapKind = Literal["png", "svg", "pdf"]
 DOTS_PER_INCH = 300
 _MAP_INCHES, _WIDE_MAP_INCHES, _LEGEND_INCHES = 5.4, 7.4, 2.3
 _MOST_LABELS = 400
-_HATCHED = {"facecolor": (1, 1, 1, 0.3), "edgecolor": INK, "hatch": "/////", "linewidth": 0}
+_HATCHED: dict[str, Any] = {
+    "facecolor": (1, 1, 1, 0.3),
+    "edgecolor": INK,
+    "hatch": "/////",
+    "linewidth": 0,
+}
 
 
 def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -> Figure:
@@ -50,16 +55,22 @@ def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -
     shades = layer.shades(dataset)
     line = 0.25 if len(shapes) < 2000 else 0.03
     for shade in shades:
-        _draw(axes, shapes[shade.polygons], linewidth=line, **_fill(shade))
-    keys = [(Patch(**_fill(s) | {"edgecolor": BORDER}, linewidth=0.4), s.legend) for s in shades]
+        _draw(
+            axes,
+            shapes[shade.polygons],
+            linewidth=line,
+            edgecolor=edge_colour(shade.colour),
+            **_fill(shade),
+        )
+    keys = [(Patch(**_fill(s), edgecolor=BORDER, linewidth=0.4), s.legend) for s in shades]
     if marked := layer.marked_shade(dataset):
         _draw(axes, shapes[marked.polygons], **_HATCHED)
         keys.append((Patch(**_HATCHED, hatch_linewidth=0.4), marked.legend))
     notes = [layer.full_caption(dataset)]
     if regions := outlined(dataset, style):
         borders = shapely.transform(regions.shapes, projection, interleaved=False)
-        _draw(axes, borders, facecolor="none", edgecolor="white", linewidth=1.1, alpha=0.7)
-        _draw(axes, borders, facecolor="none", edgecolor="black", linewidth=0.6)
+        _draw(axes, borders, facecolor="none", edgecolor="white", linewidth=1.4, alpha=0.6)
+        _draw(axes, borders, facecolor="none", edgecolor="black", linewidth=0.8)
         notes.append(regions.note)
         if style.labels == "parents":
             notes.append(_label(axes, borders, regions.names, size=7, weight="bold"))
@@ -70,7 +81,7 @@ def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -
     _legend(page, layer, shades, keys)
     _scale_and_north(page, float(np.ptp(axes.get_xlim())) / width)
     across = width + _LEGEND_INCHES
-    title = textwrap.fill(layer.heading or layer.title, int(across * 7.6))
+    title = textwrap.fill(layer.headline, int(across * 7.6))
     page.text(0, height + 0.15, title, va="bottom", size=14, weight="bold", color=INK)
     paragraphs = " ".join(filter(None, notes)), source_line(dataset, style)
     caption = "\n".join(textwrap.fill(text, int(across * 16.5)) for text in paragraphs)
@@ -119,13 +130,13 @@ def _page(figure: Figure) -> Axes:
 def _fill(shade: Shade) -> dict[str, Any]:
     """Dots tell "No data" from the palest class in greyscale."""
     dots = {"hatch": "....", "hatch_linewidth": 0.1} if shade.colour == NO_DATA else {}
-    return {"facecolor": shade.colour, "edgecolor": edge_colour(shade.colour)} | dots
+    return {"facecolor": shade.colour, **dots}
 
 
 def _draw(axes: Axes, shapes: np.ndarray, **look: Any) -> None:
     paths = [_path(shape) for shape in shapes]
-    look = {"hatch_linewidth": 0.4, "joinstyle": "round"} | look
-    axes.add_collection(PathCollection(paths, **look), autolim=False)
+    look.setdefault("hatch_linewidth", 0.4)
+    axes.add_collection(PathCollection(paths, joinstyle="round", **look), autolim=False)
 
 
 def _path(shape: shapely.Geometry | None) -> Path:
@@ -137,7 +148,7 @@ def _path(shape: shapely.Geometry | None) -> Path:
 
 def _label(axes: Axes, shapes: np.ndarray, names: list[str], **font: Any) -> str:
     """Name the largest first, and leave out a name that would touch another. Returns a note."""
-    look = font | {"ha": "center", "va": "center", "color": INK, "parse_math": False}
+    look = dict(font, ha="center", va="center", color=INK, parse_math=False)
     look["path_effects"] = [withStroke(linewidth=1.8, foreground="white")]
     taken: list[Bbox] = []
     areas = np.nan_to_num(shapely.area(shapes))
@@ -166,7 +177,7 @@ def _legend(page: Axes, layer: Layer, shades: list[Shade], keys: list[tuple[Patc
     if keys:
         page.legend(
             [patch for patch, _ in keys],
-            [textwrap.fill(label, 34) for _, label in keys],
+            [textwrap.fill(label, 40) for _, label in keys],
             title=title,
             title_fontproperties={"size": 9, "weight": "bold"},
             alignment="left",
@@ -190,8 +201,8 @@ def _two_way_legend(page: Axes, grid: TwoWay, shades: list[Shade], x: float, top
         row, column = divmod(cell, columns)
         corner = left + column * side, bottom + row * side
         page.add_patch(Rectangle(corner, side, side, fc=shade.colour, ec="white", clip_on=False))
-        middle, count = np.add(corner, side / 2), f"({len(shade.polygons):,})"
-        page.text(*middle, count, ha="center", va="center", size=8, color=ink_on(shade.colour))
+        (u, v), count = np.add(corner, side / 2), f"({len(shade.polygons):,})"
+        page.text(u, v, count, ha="center", va="center", size=8, color=ink_on(shade.colour))
     for row, label in enumerate(grid.rows):
         y = bottom + (row + 0.5) * side
         page.text(left - 0.06, y, textwrap.fill(label, 9), ha="right", va="center", **small)

@@ -55,7 +55,7 @@ def web_map(
         opacity[marked.polygons] = _FADED
     areas = go.Choroplethmap(
         marker_opacity=opacity,
-        unselected_marker_opacity=None if marked else 1,
+        unselected_marker_opacity=1,
         locations=np.arange(len(shade_of)),
         z=shade_of,
         zmin=-0.5,

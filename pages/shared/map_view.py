@@ -10,7 +10,7 @@ import streamlit as st
 from core.analysis.areas import AreaAnalysis
 from core.analysis.map_style import BREAKS, LABELS, PREVALENCE, MapStyle
 from core.data.dataset import Dataset
-from core.export.bundle import file_name
+from core.export.files import file_name
 from core.figures.clusters import column_layers, map_layers
 from core.figures.layers import Layer, source_line
 from core.figures.parents import outlined, parents_of
@@ -36,7 +36,11 @@ def show_layer(analysis: AreaAnalysis) -> int | None:
             _choose_outlines(dataset, style)
     if layer.heading:
         st.subheader(escape(layer.heading), anchor=False)
-    return show_map(dataset, layer, key="map", regions=outlined(dataset, style), clickable=True)
+    row = show_map(dataset, layer, key="map", regions=outlined(dataset, style), clickable=True)
+    if row not in (None, st.session_state.get("map-clicked")):
+        st.toast(f"The card of {escape(dataset.names[row])} is below the map.")
+    st.session_state["map-clicked"] = row
+    return row
 
 
 def _bound(key: str, value: object, change: Callable[[MapStyle, Any], MapStyle]) -> dict[str, Any]:
@@ -83,7 +87,7 @@ def _choose_outlines(dataset: Dataset, style: MapStyle) -> None:
 
 def _print_options(dataset: Dataset, name: str, layer: Layer, style: MapStyle) -> None:
     title = _bound(f"map-title-{name}", layer.heading, lambda old, new: old.with_title(name, new))
-    st.text_input("Title", max_chars=150, placeholder=layer.title, width=420, **title)
+    st.text_input("Title", max_chars=150, placeholder=layer.headline, width=420, **title)
     source = _bound("map-source", style.source, lambda old, new: replace(old, source=new.strip()))
     st.text_input("Source line", max_chars=300, placeholder=source_line(dataset, style), **source)
     kinds = [kind for kind in LABELS if kind != "parents" or parents_of(dataset).chosen(style)]
@@ -104,5 +108,5 @@ def _downloads(analysis: AreaAnalysis, name: str, build: Callable[[], Layer]) ->
 
     with st.container(horizontal=True):
         for kind in ("png", "svg", "pdf"):
-            file = file_name(analysis, f"map_{name.lower()}.{kind}")
+            file = file_name(f"map_{name.lower()}.{kind}", analysis.dataset.synthetic)
             download(kind.upper(), partial(draw, kind), file, key=f"map-{kind}")

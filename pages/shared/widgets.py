@@ -110,7 +110,7 @@ def show_map(
             st.plotly_chart(figure, **options)
     st.caption(escape(f"{layer.full_caption(dataset)} {regions.note if regions else ''}"))
     polygons = [point["point_index"] for point in points if point["curve_number"] == 0]
-    rows = (dataset.polygon == polygons[-1]).nonzero()[0] if polygons else ()
+    rows = (dataset.polygon == polygons[-1]).nonzero()[0] if polygons else []
     return int(rows[0]) if len(rows) else None
 
 
