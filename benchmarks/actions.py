@@ -14,7 +14,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks.nation import write_nation
@@ -82,8 +81,7 @@ def through_dashboard(clock: Clock, browser: Browser, folder: Path, *files: Path
         with browser.new_context(base_url=server.url) as context:
             context.set_default_timeout(LONGEST_MS)
             saved = visit(clock, context.new_page(), *files)
-        (process,) = (p for p in psutil.Process().children() if "core.launcher" in p.cmdline())
-        status = Path(f"/proc/{process.pid}/status").read_text()
+        status = Path(f"/proc/{server.process.pid}/status").read_text()
         peak = int(status.split("VmHWM:")[1].split()[0])
         clock["The server's peak memory"] = f"{peak / 2**20:.1f} GB"
     return saved

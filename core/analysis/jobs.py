@@ -1,7 +1,6 @@
 """Long work in the background: one bounded pool for the process, one `Jobs` for each user."""
 
 import logging
-import os
 import threading
 import time
 import weakref
@@ -19,7 +18,7 @@ from core.monitor import Monitor
 Result = TypeVar("Result")
 State = Literal["running", "done", "stopped", "refused", "failed"]
 
-WORKERS = min(8, max(2, os.cpu_count() or 1))
+WORKERS = 4  # each job uses every core; there are several so that a long one holds up no other
 RESULTS_KEPT = 6
 
 _log = logging.getLogger(__name__)
@@ -137,6 +136,12 @@ class Jobs:
             if job.key != key:
                 job.stop()
         self._slots[slot] = [j for j in self._slots[slot] if j.key == key or j.state == "done"]
+
+    def abandon(self) -> None:
+        """Stop and drop all unfinished work. It starts again when it is next asked for."""
+        with self._lock:
+            for slot in self._slots:
+                self._retire(slot, None)
 
     def running(self, slot: str) -> bool:
         with self._lock:

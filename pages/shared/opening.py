@@ -15,9 +15,7 @@ def open_saved(file: IO[bytes], new_table: IO[bytes] | None) -> str:
     """Take the place of the current work, unless a file is refused. Returns the page to go to."""
     project, work = open_project(file), workspace()
     draft = project.draft if new_table is None else repeated_draft(project, new_table)
-    work.drafts.clear()
-    work.set_dataset(None)
-    work.household_jobs.clear()
+    work.clear()
     chosen = work.drafts["choices"] = Choices(style=project.style)
     upload = work.drafts["upload"] = UploadState()
     if project.areas is not None:

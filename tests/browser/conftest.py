@@ -12,6 +12,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
+import psutil
 import pytest
 from PIL import Image, ImageColor
 from playwright.sync_api import expect, sync_playwright
@@ -37,6 +38,7 @@ expect.set_options(timeout=30_000)
 class Server:
     url: str
     log: Path
+    process: psutil.Process
 
 
 @contextmanager
@@ -52,7 +54,7 @@ def serve(command, folder):
     try:
         until(lambda: process.poll() is not None or _listening(port), "the server to start")
         assert process.poll() is None, log.read_text(errors="replace")
-        yield Server(f"http://localhost:{port}", log)
+        yield Server(f"http://localhost:{port}", log, psutil.Process(process.pid))
     finally:
         process.kill()
         process.wait()

@@ -11,13 +11,14 @@ from tests.browser.conftest import (
     fetch_download,
     go_to,
     open_page,
+    until,
     wait_until_idle,
 )
 from tests.browser.test_upload import upload
 
 
 def exported(page):
-    content = fetch_download(page, "Download household results")[1]
+    content = fetch_download(page, "Download everything")[1]
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
@@ -32,8 +33,17 @@ def test_a_real_survey_goes_from_upload_to_export(page, real_data):
     expect(page.get_by_text("cannot be predictors: “ID”")).to_be_visible()
     choose(page, "Predictor to edit", "HealthGen")
     expect(page.get_by_text("lowest first: Poor < Fair < Good")).to_be_visible()
-    page.get_by_test_id("stDataFrame").nth(1).click(position={"x": 50, "y": 52})
-    page.keyboard.press("Enter")
+
+    def editor_opens():
+        """The grid is a canvas, which gives no sign of when it is ready for a click."""
+        page.locator("[data-testid=stDataFrame]:visible").last.click(position={"x": 50, "y": 52})
+        page.wait_for_timeout(300)
+        if not page.locator("#portal input").count():
+            page.keyboard.press("Enter")
+            page.wait_for_timeout(700)
+        return page.locator("#portal input").count()
+
+    until(editor_opens, "the cell's editor", seconds=20)
     page.locator("#portal input").fill("2")
     page.keyboard.press("Enter")
     expect(page.get_by_text("lowest first: Fair < Poor < Good")).to_be_visible()
@@ -56,17 +66,19 @@ def test_a_real_survey_goes_from_upload_to_export(page, real_data):
 
     go_to(page, "Export")
     files = exported(page)
-    assert headline in files["household_findings.txt"].decode()
-    assert files["household_loadings.png"].startswith(b"\x89PNG")
-    shares = pd.read_csv(io.BytesIO(files["household_risk_by_category.csv"])).set_index("Category")
+    assert headline in files["findings.txt"].decode()
+    assert files["charts/household_loadings.png"].startswith(b"\x89PNG")
+    shares = pd.read_csv(io.BytesIO(files["tables/household_risk_by_category.csv"])).set_index(
+        "Category"
+    )
     men = 100 * (answers[adults["Gender"] == "male"] == "Yes").mean()
     assert abs(shares.loc["male", "Observed at risk (%)"] - men) < 1e-9
-    odds = pd.read_csv(io.BytesIO(files["household_odds_ratios.csv"]))
+    odds = pd.read_csv(io.BytesIO(files["tables/household_odds_ratios.csv"]))
     assert set(odds["Against"][odds["Variable"] == "HealthGen"]) == {"Excellent"}
-    assert "household_rows.csv" not in files
+    assert "tables/household_rows.csv" not in files
     page.get_by_text("Include each household's row and risk").click()
     wait_until_idle(page)
-    assert len(pd.read_csv(io.BytesIO(exported(page)["household_rows.csv"]))) == len(adults)
+    assert len(pd.read_csv(io.BytesIO(exported(page)["tables/household_rows.csv"]))) == len(adults)
 
 
 def test_the_families_outlast_a_change_of_areas_and_reach_the_map(page):
@@ -81,4 +93,6 @@ def test_the_families_outlast_a_change_of_areas_and_reach_the_map(page):
 
     go_to(page, "Export")
     with zipfile.ZipFile(io.BytesIO(fetch_download(page, "Download everything")[1])) as archive:
-        assert {"synthetic_findings.txt", "synthetic_household_map.png"} <= set(archive.namelist())
+        assert {"synthetic_findings.txt", "maps/synthetic_household_map.png"} <= set(
+            archive.namelist()
+        )
