@@ -8,7 +8,7 @@ import pandas as pd
 from core.data.labels import as_text
 
 _MOST_DECIMALS = 8
-_FINE = {"AUC": 3, "Brier": 4, "Coefficient": 4, "GCV": 4}
+_FINE = {"AUC": 3, "Brier": 4, "Coefficient": 4}
 
 
 def decimals(column: pd.Series) -> int:
@@ -21,7 +21,9 @@ def decimals(column: pd.Series) -> int:
         return 3
     if np.allclose(values, values.round(1), rtol=1e-12, atol=0):
         return 1
-    needed = 1 - int(np.floor(np.log10(np.median(values))))
+    # Candidates differ only in the later digits of their GCV.
+    digits = 5 if column.name == "GCV" else 2
+    needed = digits - 1 - int(np.floor(np.log10(np.median(values))))
     return min(max(needed, _FINE.get(str(column.name), 2)), _MOST_DECIMALS)
 
 

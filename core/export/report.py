@@ -14,7 +14,7 @@ from core.data.dataset import Dataset
 from core.export.cells import codes_as_text
 from core.export.contents import Contents, Part
 from core.export.report_document import Document
-from core.export.report_findings import CLEAR, main_maps
+from core.export.report_findings import CLEAR, main_maps, subject
 from core.figures import models
 from core.figures.charts import Chart
 from core.figures.clusters import map_layers
@@ -56,7 +56,7 @@ class _Report:
         areas = contents.project.areas
         title = "Household risk"
         if areas:
-            title = f"{' and '.join(areas.dataset.roles.responses)} by area"
+            title = f"{subject(areas, 'results')} by area"
             title = (
                 title[0].upper() + title[1:] + ", and household risk" * bool(contents.households)
             )
@@ -83,13 +83,20 @@ class _Report:
         if areas and contents.areas:
             clustered = bool(areas.clusters) and areas.settings.grouping == BY_MODELS
             said = [_MODELS] * bool(areas.groups) + [_CLUSTERS] * clustered
-            document.text(" ".join([*said, contents.areas.method]))
+            for paragraph in [*said, contents.areas.method]:
+                document.text(paragraph)
         if contents.households:
-            document.text(f"{_HOUSEHOLDS} {contents.households.method}")
+            document.text(_HOUSEHOLDS)
+            document.text(contents.households.method)
         return document.content()
 
     def _where(self, analysis: AreaAnalysis, part: Part) -> None:
-        self.document.heading("Maps and priority areas")
+        self.document.heading("Priority areas and maps")
+        table = part.tables["priority_list"]
+        if table.frame.empty:
+            self.document.text(f"No area meets the rule for the priority list. {table.note}")
+        frame = table.frame.drop(columns=["Key", analysis.noun], errors="ignore")
+        self.document.table(replace(table, frame=frame))
         if analysis.dataset.boundaries is None:
             self.document.text(
                 "There are no maps, because no boundaries were matched to the table."
@@ -98,11 +105,6 @@ class _Report:
             layers = map_layers(analysis, self.style)
             for name in main_maps(analysis):
                 self._map(analysis.dataset, layers[name]())
-        table = part.tables["priority_list"]
-        if table.frame.empty:
-            self.document.text(f"No area meets the rule for the priority list. {table.note}")
-        frame = table.frame.drop(columns=["Key", analysis.noun], errors="ignore")
-        self.document.table(replace(table, frame=frame))
 
     def _models(self, analysis: AreaAnalysis, part: Part) -> None:
         """Groups that chance could have made keep their models for the workbook."""
@@ -185,7 +187,9 @@ class _Report:
 
     def _map(self, dataset: Dataset, layer: Layer) -> None:
         self._drawing(layer.title)
-        self.document.picture(layer.title, map_bytes(dataset, layer, "png", self.style))
+        self.document.picture(
+            layer.heading or f"Map: {layer.title}", map_bytes(dataset, layer, "png", self.style)
+        )
 
     def _chart(self, chart: Chart) -> None:
         if sum(chart.row_heights) > _TALLEST_CHART:

@@ -13,7 +13,7 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.enum.text import WD_ALIGN_PARAGRAPH
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
-from docx.shared import Cm, Pt, RGBColor
+from docx.shared import Cm, Emu, Pt, RGBColor
 from docx.text.paragraph import Paragraph
 
 from core.analysis.table import Table
@@ -26,18 +26,18 @@ _WIDTH, _PICTURE_HEIGHT = 17.0, 19.0  # centimetres
 _KEPT_WHOLE = 12  # rows of a table that is not split between pages
 # Points: size, space before and space after. Then the colour.
 _STYLES = {
-    "Normal": (10.5, 0, 6, INK),
-    "Title": (24, 0, 4, ACCENT),
+    "Normal": (10, 0, 6, INK),
+    "Title": (22, 0, 4, ACCENT),
     "Subtitle": (11, 0, 10, BORDER),
     "Heading 1": (16, 16, 4, ACCENT),
     "Heading 2": (12, 10, 3, ACCENT),
-    "List Bullet": (10.5, 0, 3, INK),
+    "List Bullet": (10, 0, 3, INK),
     "Caption": (10, 10, 3, INK),
     "Header": (9, 0, 0, HIGHLIGHT),
     "Footer": (9, 0, 0, BORDER),
-    "Note": (8.5, 3, 8, BORDER),
-    "Table Text": (8.5, 1.5, 1.5, INK),
-    "Table Heading": (8.5, 2, 2, "#FFFFFF"),
+    "Note": (8, 3, 8, BORDER),
+    "Table Text": (8, 1.5, 1.5, INK),
+    "Table Heading": (8, 2, 2, "#FFFFFF"),
 }
 
 
@@ -77,7 +77,7 @@ class Document:
         paragraph.paragraph_format.keep_with_next = bool(note)
         shape = paragraph.add_run().add_picture(io.BytesIO(png))
         scale = min(Cm(_WIDTH) / shape.width, Cm(_PICTURE_HEIGHT) / shape.height)
-        shape.width, shape.height = int(shape.width * scale), int(shape.height * scale)
+        shape.width, shape.height = Emu(int(shape.width * scale)), Emu(int(shape.height * scale))
         shape._inline.docPr.set("descr", printable(title))
         if note:
             self.text(note, "Note")
@@ -88,7 +88,8 @@ class Document:
         if frame.empty:
             return
         if len(table.frame) > rows:
-            note = f"These are the first {rows} of {len(table.frame):,} rows; the workbook has all. {note}"
+            count = len(table.frame)
+            note = f"These are the first {rows} of {count:,} rows; the workbook has all. {note}"
         self._caption("Table", table.title)
         columns = [[printable(name), *_cells(column)] for name, column in frame.items()]
         grid = self._document.add_table(len(frame) + 1, len(columns), "Light List")
@@ -130,7 +131,7 @@ class Document:
             # The template's theme fonts would outrank a font's name.
             for unwanted in style.element.xpath(".//w:rFonts | .//w:pBdr | .//w:contextualSpacing"):
                 unwanted.getparent().remove(unwanted)
-            style.font.name, style.font.size, style.font.italic = "Calibri", Pt(size), False
+            style.font.name, style.font.size, style.font.italic = "Arial", Pt(size), False
             style.font.color.rgb = RGBColor.from_string(colour[1:])
             layout.space_before, layout.space_after, layout.line_spacing = Pt(before), Pt(after), 1
         styles["Caption"].paragraph_format.keep_with_next = True
@@ -161,7 +162,7 @@ def _cells(column: pd.Series) -> list[str]:
     def number(value: float) -> str:
         if column.name in ("p", "p-value") and value < 0.001:
             return "< 0.001"
-        shown = f"{value:z,.{places}f}"
+        shown = f"{value:z,.{places if abs(value) < 100_000 else 0}f}"
         lost = column.name == "Coefficient" and 0 < abs(value) < 100 * 10.0**-places
         return f"{value:.3g}" if lost else shown
 
@@ -171,7 +172,7 @@ def _cells(column: pd.Series) -> list[str]:
 def _widths(columns: list[list[str]]) -> np.ndarray:
     """In centimetres: room for each column's longest word, and the rest to the longest texts."""
     words = [max(map(len, " ".join(column).split()), default=1) for column in columns]
-    least = 0.16 * np.minimum(words, 24) + 0.35
+    least = 0.175 * np.minimum(words, 22) + 0.4
     whole = np.array([0.15 * min(max(map(len, column[1:])), 90) + 0.35 for column in columns])
     wish = np.maximum(whole - least, 0.05)
     if least.sum() >= _WIDTH:

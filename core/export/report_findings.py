@@ -1,5 +1,6 @@
 """The questions that a report answers first, each with whole sentences of plain text."""
 
+import math
 from collections.abc import Mapping
 
 import pandas as pd
@@ -7,35 +8,50 @@ import pandas as pd
 from core import __version__
 from core.analysis import findings
 from core.analysis.areas import ALL_AREAS, AreaAnalysis
-from core.analysis.geography_tables import geography_findings
+from core.analysis.geography_tables import (
+    estimate_finding,
+    gain_finding,
+    pattern_findings,
+    winner_finding,
+)
 from core.analysis.household import HouseholdAnalysis
 from core.analysis.priority import NAMED, priority_findings
 from core.analysis.table import Table
 from core.data.checks import data_problems
-from core.data.reading import listed
+from core.data.reading import listed, quoted
 from core.figures.responses import two_way_columns
 
 Answers = dict[str, list[str]]
 
-WARNINGS = 5
+WARNINGS, _LONGEST_SUBJECT = 4, 50
+_TOLD_LATER = ("Above 100%", "Missing values")  # These suggest no wrong number.
 CLEAR = ("Higher", "Lower")
 
 
 def area_answers(analysis: AreaAnalysis, tables: Mapping[str, Table]) -> Answers:
     responses = analysis.dataset.roles.responses
-    subject = f"{'is' if len(responses) == 1 else 'are'} {' and '.join(responses)}"
+    named = subject(analysis)
     effects = tables["effects"].frame if "effects" in tables else None
     answers = {
         "What should be checked first?": _doubts(analysis),
-        f"Where {subject} high?": [
+        f"Where {'is' if len(responses) == 1 else 'are'} {named} high?": [
             *(_highest(analysis, response) for response in responses),
             *priority_findings(analysis),
         ],
-        f"What goes with {' and '.join(responses)}?": _associations(analysis, effects),
+        f"What goes with {named}?": _associations(analysis, effects),
         "Does that differ between groups of areas?": _differences(analysis, effects),
         "How sure is this?": _certainty(analysis, tables),
     }
+    if analysis.geography and analysis.geography.uses_map:
+        answers["Are neighbouring areas alike?"] = pattern_findings(analysis, analysis.geography)
     return {question: said for question, said in answers.items() if said}
+
+
+def subject(analysis: AreaAnalysis, otherwise: str = "the responses") -> str:
+    """The responses, for a heading: by name where that is short enough."""
+    responses = analysis.dataset.roles.responses
+    named = " and ".join(responses)
+    return named if len(responses) == 1 or len(named) <= _LONGEST_SUBJECT else otherwise
 
 
 def main_maps(analysis: AreaAnalysis) -> list[str]:
@@ -75,9 +91,12 @@ def household_method(analysis: HouseholdAnalysis) -> str:
 
 
 def _doubts(analysis: AreaAnalysis) -> list[str]:
-    said = [sentence for _, sentence in data_problems(analysis.dataset)]
+    """Warnings on the data, those about the model's own columns first."""
+    used = [quoted(column) for column in analysis.dataset.roles.needed_columns]
+    said = [text for kind, text in data_problems(analysis.dataset) if kind not in _TOLD_LATER]
+    said.sort(key=lambda text: not any(column in text for column in used))
     if len(said) > WARNINGS:
-        return [*said[:WARNINGS], f"The table “What to check” has all {len(said):,} warnings."]
+        return [*said[:WARNINGS], "The table “What to check” has further warnings."]
     return said
 
 
@@ -128,11 +147,14 @@ def _effect(analysis: AreaAnalysis, row: pd.Series) -> str:
     if row["Predictor"] in analysis.dataset.numeric_predictors:
         rounded = written(float(start)), written(float(end))
         start, end = rounded if len(set(rounded)) == 2 else (start, end)
-    low, high = sorted(abs(row[["90% from", "90% to"]]))
+    size, (low, high) = abs(row["Difference"]), sorted(abs(row[["90% from", "90% to"]]))
+    places = max(1 - math.floor(math.log10(size)), int(size < 100))
+    # The near end must not round to zero, which the interval excludes.
+    near = f"{low:,.{places}f}" if round(low, places) else f"{low:.1g}"
     return (
         f"Where {row['Predictor']} is {end} rather than {start}, {row['Response']} is "
-        f"{row['Reading'].lower()} by {written(abs(row['Difference']))} on average (90% interval "
-        f"{written(low)} to {written(high)})."
+        f"{row['Reading'].lower()} by {size:,.{places}f} on average (90% interval "
+        f"{near} to {high:,.{places}f})."
     )
 
 
@@ -175,7 +197,14 @@ def _certainty(analysis: AreaAnalysis, tables: Mapping[str, Table]) -> list[str]
             f"all areas accounts for {explained}."
         )
     said.append(findings.stability_finding(analysis))
-    if analysis.geography:
-        said += geography_findings(analysis, analysis.geography)
+    if geography := analysis.geography:
+        said += [winner_finding(analysis, geography), gain_finding(analysis, geography)]
+        said.append(estimate_finding(geography))
+    dataset = analysis.dataset
+    rows, unplaced = len(dataset.table), int((dataset.polygon < 0).sum())
+    if gaps := len(dataset.left_out):
+        said.append(f"Missing values keep {gaps:,} of {rows:,} areas out of the models.")
+    if unplaced and dataset.boundaries is not None:
+        said.append(f"The maps lack {unplaced:,} of {rows:,} areas, for want of a boundary.")
     said.append("Each area's own values are taken as given, without their sampling error.")
     return list(filter(None, said))

@@ -136,7 +136,7 @@ class _Writer:
         page.set_paper(9)  # A4
         page.set_landscape()
         page.fit_to_pages(1, 0)
-        page.set_header(f"&C{warning}")
+        page.set_header(warning and f"&C{warning}")
         page.set_footer("&L&A&R&P")
         return page
 

@@ -75,8 +75,9 @@ def _frame(axes: Axes, chart: Chart, panel: Panel) -> None:
         axes.grid(color=GRID)
     for name, axis, rule in (("x", panel.x, axes.axvline), ("y", panel.y, axes.axhline)):
         drawn = getattr(axes, f"{name}axis")
+        room = 100 // chart.columns if name == "x" else chart.height // 8  # in letters
         axes.set(**{f"{name}scale": "log" if axis.log else "linear"})
-        drawn.set_label_text(printable(axis.title), **_TEXT)
+        drawn.set_label_text(textwrap.fill(printable(axis.title), room), **_TEXT)
         if axis.labels:
             slant = {"rotation": 40, "ha": "right"} if name == "x" and _slant(panel) else {}
             labels = list(map(printable, chart.shortened(axis.labels)))
@@ -86,6 +87,8 @@ def _frame(axes: Axes, chart: Chart, panel: Panel) -> None:
             drawn.set_ticks([], minor=True)
         elif axis.percent:
             drawn.set_major_formatter(PercentFormatter(1))
+        elif name == "x" and not axis.log and chart.columns > 2:
+            axes.locator_params("x", nbins=4)
         for value in axis.rules:
             rule(value, color=BORDER, linewidth=0.8, linestyle=":")
         if axis.span:

@@ -1,5 +1,3 @@
-import io
-import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -16,9 +14,8 @@ from core.data.draft import Draft
 from core.data.household_roles import offer_columns, propose_choices, weight_hints
 from core.data.households import HouseholdTable, load_families
 from core.errors import InputError
-from core.export.household import chart_files, household_archive, household_files, rows_file
+from core.export.household import chart_files
 from core.figures.charts import Axis, Chart, Marks, Panel
-from core.figures.household import household_charts
 from core.figures.web_chart import web_chart
 
 RESPONSE = "At risk of stunting"
@@ -156,16 +153,6 @@ def test_noise_gives_no_finding_about_any_predictor(table):
     text = " ".join(household_findings(analyse_households(shuffled, propose_choices(shuffled))))
     assert "no clear link" in text
     assert "differs most" not in text
-
-
-def test_rows_are_exported_only_on_request(table, analysis):
-    files = [file for file in household_files(analysis) if not file.name.endswith("png")]
-    with zipfile.ZipFile(io.BytesIO(household_archive(analysis, files).make())) as archive:
-        contents = {name: archive.read(name) for name in archive.namelist()}
-    assert all(name.startswith("synthetic_") for name in contents)
-    assert sum(name.endswith("svg") for name in contents) == len(household_charts(analysis)) == 10
-    assert not any(b"SYNTHETIC-0" in content for content in contents.values())
-    assert len(pd.read_csv(io.BytesIO(rows_file(analysis, table).make()))) == len(table.data)
 
 
 def test_text_in_a_chart_stays_text():

@@ -9,8 +9,9 @@ from core.analysis import findings, tables
 from core.analysis.areas import AreaAnalysis
 from core.analysis.data_tables import data_tables
 from core.analysis.fitting import fit_areas
+from core.analysis.project import Project
 from core.analysis.settings import BY_RESPONSES, BY_VALUES, Settings
-from core.export.bundle import all_files
+from core.export.bundle import project_files
 from tests.analysis.conftest import first_rows
 
 
@@ -27,7 +28,7 @@ def test_the_sample_has_two_clear_clusters(province):
     assert len(analysis.clusters) == 2
     assert analysis.clustering.mpc > 0.7
     assert not findings.cautions(analysis)
-    assert all(file.name.startswith("synthetic_") for file in all_files(analysis))
+    assert all(f.name.startswith("synthetic_") for f in project_files(Project(areas=analysis)))
 
 
 def test_goodness_of_fit_is_each_model_on_its_own_areas(province):
@@ -85,4 +86,5 @@ def test_a_small_table_gets_a_reason_and_keeps_its_exports(province, rows, said,
     analysis = analyse(first_rows(province, rows))
     assert said in findings.count_finding(analysis)
     assert len(analysis.groups) == models
-    assert all(file.make() for file in all_files(analysis) if not file.name.endswith("png"))
+    files = project_files(Project(areas=analysis))
+    assert all(file.make() for file in files if file.folder in ("", "tables"))

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from core.analysis import tables
+from core.analysis.project import Project
 from core.analysis.settings import BY_VALUES, Settings
 from core.analysis.steps import analyse
-from core.export.bundle import all_files
+from core.export.bundle import project_files
 from core.figures.clusters import map_layers
 
 QUICK = Settings(most_clusters=3, replicates=19, resamples=10)
@@ -68,7 +69,7 @@ def test_the_verdict_reaches_every_map_and_table_of_the_clusters(banded):
         "Stability",
     ):
         assert headline in layers[name]().caption
-    files = {file.name: file for file in all_files(banded)}
+    files = {file.name: file for file in project_files(Project(areas=banded))}
     for name in ["findings.txt", *(f"{table.name}.csv" for table in tables.model_tables(banded))]:
         assert headline.encode() in files[f"synthetic_{name}"].make()
 

@@ -67,16 +67,17 @@ def test_real_districts_go_from_upload_to_export(page, real_data, nfhs):
     expect(page.get_by_text("Unseen areas are predicted best by")).to_be_visible()
 
     files = everything(page)
-    table = pd.read_csv(files.open("memberships.csv"))
+    table = pd.read_csv(files.open("tables/memberships.csv"))
     expected = FuzzyMars(3).fit(nfhs[PREDICTORS], nfhs[RESPONSES]).membership_
     np.testing.assert_allclose(table.filter(like="Membership of"), expected, atol=1e-9)
     assert set(table["Verdict"]) == {"The data do not show distinct clusters."}
     assert table["On the map"].sum() == 639
     assert all(len(pd.read_csv(files.open(n))) for n in files.namelist() if n.endswith(".csv"))
-    picture = Image.open(files.open("map_clusters.png")).convert("RGB")
+    picture = Image.open(files.open("maps/map_clusters.png")).convert("RGB")
     drawn = {"#{:02X}{:02X}{:02X}".format(*rgb) for n, rgb in picture.getcolors(10**7) if n > 3000}
     assert drawn >= {*CLUSTER_COLOURS[:3], NO_DATA}
-    assert ElementTree.parse(files.open("map_clusters.svg")).getroot().tag.endswith("svg")
+    assert ElementTree.parse(files.open("maps/map_clusters.svg")).getroot().tag.endswith("svg")
+    page.get_by_text("Maps", exact=True).click()
     with page.expect_download() as single:
         page.get_by_role("button", name="PNG").first.click()
     assert Image.open(single.value.path()).size == picture.size
@@ -103,4 +104,7 @@ def test_seventeen_districts_keep_a_model_maps_and_exports(page):
         expect(page.get_by_text("17 areas are too few").first).to_be_visible()
     assert_map_drawn(page)
     names = set(everything(page).namelist())
-    assert {"synthetic_basis_functions.csv", "synthetic_map_observed_stunting.png"} <= names
+    assert {
+        "tables/synthetic_basis_functions.csv",
+        "maps/synthetic_map_observed_stunting.png",
+    } <= names
