@@ -24,8 +24,10 @@ from core.monitor import SILENT, Monitor
 
 HEADER_ROW = 3  # below the title, the warnings and the note
 SHEET_ROWS = 1_048_576 - HEADER_ROW - 1
-_LONGEST_NAME, _WIDEST, _NOTE_WIDTH, _LINE_POINTS, _TALLEST = 31, 70, 120, 15, 409
+_LONGEST_NAME, _WIDEST, _NOTE_WIDTH, _LINE_POINTS, _TALLEST = 31, 70, 100, 15, 409
 _MEASURED_ROWS = 1000
+_LEFT = {"align": "left", "indent": 1}
+_RIGHT = {"align": "right", "indent": 2}  # clear of the header's filter button
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,11 +118,12 @@ class _Writer:
             page.set_row(2, _height(table.note, _NOTE_WIDTH))
             page.merge_range(2, 0, 2, last, "", form)
             _write(page, 2, 0, table.note, form)
-        header = self.look(bold=True, text_wrap=True, font_color="white", bg_color=ACCENT)
-        heights = (_height(str(name), w - 2) for name, w in zip(frame, widths, strict=True))
+        header = {"bold": True, "text_wrap": True, "font_color": "white", "bg_color": ACCENT}
+        heights = (_height(str(name), w - 5) for name, w in zip(frame, widths, strict=True))
         page.set_row(HEADER_ROW, max(heights))
-        for column, name in enumerate(frame):
-            _write(page, HEADER_ROW, column, str(name), header)
+        for column, (name, dtype) in enumerate(frame.dtypes.items()):
+            side = _RIGHT if dtype.kind in "iuf" else _LEFT
+            _write(page, HEADER_ROW, column, str(name), self.look(**header, **side))
         cells = frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None)
         for row, values in enumerate(cells):
             if row % _MEASURED_ROWS == 0:
@@ -142,9 +145,9 @@ class _Writer:
 
     def _form(self, column: pd.Series, width: float) -> Format:
         if column.dtype.kind not in "iuf":
-            return self.look(text_wrap=width >= _WIDEST)
+            return self.look(text_wrap=width >= _WIDEST, **_LEFT)
         places = decimals(column)
-        return self.look(num_format=f"#,##0.{'0' * places}" if places else "0")
+        return self.look(num_format=f"#,##0.{'0' * places}" if places else "0", **_RIGHT)
 
 
 def _write(page: Worksheet, row: int, column: int, value: object, form: Format) -> None:
@@ -166,7 +169,7 @@ def _width(name: object, column: pd.Series) -> float:
         longest = len(f"{values.abs().max():,.{decimals(column)}f}") + 1 if len(values) else 0
     else:
         longest = max((len(str(value)) for value in values.iloc[:_MEASURED_ROWS]), default=0)
-    return min(max(longest + 2, min(len(str(name)), 20) + 4), _WIDEST)
+    return min(max(longest + 4, min(len(str(name)), 20) + 6), _WIDEST)
 
 
 def _height(text: str, width: float) -> float:

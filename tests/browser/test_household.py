@@ -1,5 +1,4 @@
 import io
-import zipfile
 
 import pandas as pd
 from playwright.sync_api import expect
@@ -14,12 +13,12 @@ from tests.browser.conftest import (
     until,
     wait_until_idle,
 )
+from tests.browser.test_export import exported_zip
 from tests.browser.test_upload import upload
 
 
 def exported(page):
-    content = fetch_download(page, "Download everything")[1]
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+    with exported_zip(page) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 
 
@@ -92,7 +91,7 @@ def test_the_families_outlast_a_change_of_areas_and_reach_the_map(page):
     expect(page.get_by_text("The area table has the column")).to_be_visible()
 
     go_to(page, "Export")
-    with zipfile.ZipFile(io.BytesIO(fetch_download(page, "Download everything")[1])) as archive:
+    with exported_zip(page) as archive:
         assert {"synthetic_findings.txt", "maps/synthetic_household_map.png"} <= set(
             archive.namelist()
         )

@@ -1,5 +1,3 @@
-import io
-import zipfile
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,11 +14,11 @@ from tests.browser.conftest import (
     choose,
     choose_many,
     click,
-    fetch_download,
     go_to,
     load_sample,
     open_page,
 )
+from tests.browser.test_export import exported_zip
 from tests.browser.test_upload import upload
 
 
@@ -34,7 +32,7 @@ def upload_nfhs(page, real_data):
 
 def everything(page):
     go_to(page, "Export")
-    return zipfile.ZipFile(io.BytesIO(fetch_download(page, "Download everything")[1]))
+    return exported_zip(page)
 
 
 def test_real_districts_go_from_upload_to_export(page, real_data, nfhs):
