@@ -61,6 +61,8 @@ def queue(browser: Browser, server: user.Server) -> None:
                 f"| Memory after {number} analyses of 3,000 areas | {megabytes(server)} |",
                 flush=True,
             )
+    time.sleep(10)
+    print(f"| Memory once everyone has left | {megabytes(server)} |")
 
 
 def main() -> None:

@@ -72,7 +72,7 @@ def scatter_plots(dataset: Dataset) -> None:
         st.caption(f"The dots are a random sample of {drawn:,} areas, and the lines use them all.")
     for response in dataset.roles.responses:
         st.subheader(f"{escape(response)} against each predictor", anchor=False)
-        show_chart(scatter_grid(dataset, response))
+        show_chart(scatter_grid(dataset, response), synthetic=dataset.synthetic)
 
 
 def correlations(dataset: Dataset) -> None:
@@ -82,7 +82,7 @@ def correlations(dataset: Dataset) -> None:
         st.caption("Pearson's r, over the areas that have both values, shows association only.")
         table = describe.correlation_table(dataset)
         if len(table) > 1:
-            show_chart(correlation_chart(table))
+            show_chart(correlation_chart(table), synthetic=dataset.synthetic)
         if dataset.categorical_predictors:
             st.caption(
                 "A predictor with two categories counts as 1 in the named one and 0 in the other. "

@@ -44,6 +44,11 @@ def web_chart(chart: Chart) -> go.Figure:
     slanted = 90 * any(
         panel.x.labels and len(max(panel.x.labels, key=len)) > 4 for panel in chart.panels
     )
+    if chart.synthetic:
+        corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "yanchor": "bottom"}
+        figure.add_annotation(
+            text="Synthetic data", showarrow=False, font_size=11, yshift=titled, **corner
+        )
     figure.update_layout(
         shapes=rules,
         margin={"t": top, "b": 55 + slanted},

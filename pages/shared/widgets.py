@@ -10,7 +10,6 @@ import streamlit as st
 
 from core.errors import InputError
 from core.export.files import safe_name
-from pages.shared.session import workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,10 +68,9 @@ def show_text_table(frame: pd.DataFrame) -> None:
     st.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
 
 
-def show_chart(figure: Figure, *, key: str | None = None) -> None:
+def show_chart(figure: Figure, *, key: str | None = None, synthetic: bool = False) -> None:
     """A plotly figure in its own look, without controls that lead outside."""
-    dataset = workspace().dataset
-    if dataset is not None and dataset.synthetic:
+    if synthetic:
         # In the figure itself, so that a picture saved from it is labelled too.
         corner = {"x": 1, "y": 1, "xref": "paper", "yref": "paper", "yanchor": "bottom"}
         figure.add_annotation(text="Synthetic data", showarrow=False, font_size=11, **corner)
