@@ -42,6 +42,11 @@ def run_current_page() -> None:
     st.set_page_config(page_title=f"{page.title} · Gizi Atlas")
     st.logo(ASSETS / "logo.svg", size="large", icon_image=ASSETS / "icon.svg")
     st.html(_STYLE)
+    # The entry exists only where the host has set up Streamlit's sign-in.
+    if not st.user.get("is_logged_in", True):
+        st.title("Gizi Atlas", anchor=False)
+        st.button("Sign in", icon=":material/login:", type="primary", on_click=st.login)
+        return
     try:
         page.run()
     except InputError as error:

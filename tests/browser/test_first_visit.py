@@ -27,3 +27,15 @@ def test_each_page_works_as_the_first_one_opened(page, path):
     expect(page.get_by_text("none is loaded yet")).to_be_visible()
     click(page, "Upload your data", role="link")
     expect(page.locator("h1")).to_have_text("Upload")
+
+
+@pytest.fixture
+def sign_in(tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit" / "secrets.toml").write_text('[auth]\ncookie_secret = "for a test"\n')
+
+
+def test_where_sign_in_is_set_up_no_page_opens_without_it(sign_in, page):
+    open_page(page, "upload")
+    expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+    expect(page.locator("input[type=file]")).to_have_count(0)
