@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 _FINEST_SHARE = 1 / 4000
 # Small areas, such as those of a city, keep at least this many steps across.
 _STEPS_ACROSS = 12
+# Past so many points a browser is slow to redraw, so it gets detail down to about one pixel only.
+_MOST_SCREEN_POINTS, _SCREEN_SHARE = 80_000, 1 / 800
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +38,12 @@ class Outlines:
     def geojson(self) -> dict[str, Any]:
         """Features whose ids are their positions, with no more decimals than can be seen."""
         decimals = 1 - int(np.floor(np.log10(self.tolerance)))
-        rounded = shapely.transform(self.shapes, lambda points: points.round(decimals))
+        shapes = self.shapes
+        if shapely.count_coordinates(shapes) > _MOST_SCREEN_POINTS:
+            pixel = np.ptp(np.reshape(self.bounds, (2, 2)), axis=0).max() * _SCREEN_SHARE
+            steps = np.sqrt(shapely.area(shapes)) / _STEPS_ACROSS
+            shapes = shapely.simplify(shapes, np.fmin(pixel, steps))
+        rounded = shapely.transform(shapes, lambda points: points.round(decimals))
         features = [
             {"type": "Feature", "id": position, "geometry": mapping(shape)}
             for position, shape in enumerate(rounded)

@@ -10,7 +10,7 @@ ACCENT = "#0F6B66"
 HIGHLIGHT = "#D55E00"
 GRID = "#E6ECEB"
 BORDER = "#4A5859"
-NO_DATA = "#E4E4E4"
+NO_DATA = "#D6D6D6"
 FONT = "Source Sans, Segoe UI, Helvetica, Arial, sans-serif"
 
 # From the Okabe-Ito and Paul Tol schemes, ordered so that the first five differ in greyscale too.
@@ -31,7 +31,7 @@ DIVERGING_COLOURS = ("#3F87BE", "#B3D5E9", "#F7F5F0", "#F0944D", "#8C1515")
 TWO_WAY_COLOURS = (
     ("#F5F2EC", "#FBD39A", "#EE962B"),
     ("#9CC6E4", "#948C88", "#94501E"),
-    ("#3585BD", "#2C4A6B", "#2A1A22"),
+    ("#3585BD", "#2C4A6B", "#4A1233"),
 )
 
 

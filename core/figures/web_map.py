@@ -12,7 +12,7 @@ from pandas.api.types import is_numeric_dtype
 
 from core.figures.layers import Layer, Shade, TwoWay, boundaries_of
 from core.figures.outlines import outlines
-from core.figures.palette import INK, edge_colour, ink_on, plain, styled
+from core.figures.palette import BORDER, INK, edge_colour, ink_on, plain, styled
 from core.figures.parents import Regions
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def web_map(
     if marked and not is_numeric_dtype(layer.values):
         opacity[marked.polygons] = _FADED
     areas = go.Choroplethmap(
-        marker_opacity=opacity,
+        marker_opacity=opacity if marked else 1,
         unselected_marker_opacity=1,
         locations=np.arange(len(shade_of)),
         z=shade_of,
@@ -62,10 +62,7 @@ def web_map(
         zmax=len(shades) - 0.5,
         colorscale=steps,
         showscale=False,
-        marker_line={
-            "color": np.array([edge_colour(shade.colour) for shade in shades])[shade_of],
-            "width": 0.5 if len(shade_of) < 2000 else 0.1,
-        },
+        marker_line=_borders(shades, shade_of),
         text=_hover_texts(dataset, layer),
         hoverinfo="text",
     )
@@ -107,6 +104,14 @@ def web_map(
             "itemdoubleclick": False,
         },
     )
+
+
+def _borders(shades: list[Shade], shade_of: np.ndarray) -> dict[str, object]:
+    """Thousands of areas get hairlines, which are not worth a colour each."""
+    if len(shade_of) >= 2000:
+        return {"color": BORDER, "width": 0.1}
+    colours = np.array([edge_colour(shade.colour) for shade in shades])
+    return {"color": colours[shade_of], "width": 0.5}
 
 
 def region_lines(regions: Regions) -> go.Scattermap:
