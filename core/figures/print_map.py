@@ -32,12 +32,7 @@ MapKind = Literal["png", "svg", "pdf"]
 DOTS_PER_INCH = 300
 _MAP_INCHES, _WIDE_MAP_INCHES, _LEGEND_INCHES = 5.4, 7.4, 2.3
 _MOST_LABELS = 400
-_HATCHED: dict[str, Any] = {
-    "facecolor": (1, 1, 1, 0.3),
-    "edgecolor": INK,
-    "hatch": "/////",
-    "linewidth": 0,
-}
+_HATCHED: dict[str, Any] = {"facecolor": "none", "hatch": "/////", "linewidth": 0}
 
 
 def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -> Figure:
@@ -64,8 +59,10 @@ def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -
         )
     keys = [(Patch(**_fill(s), edgecolor=BORDER, linewidth=0.4), s.legend) for s in shades]
     if marked := layer.marked_shade(dataset):
-        _draw(axes, shapes[marked.polygons], **_HATCHED)
-        keys.append((Patch(**_HATCHED, hatch_linewidth=0.4), marked.legend))
+        for shade in shades:
+            hatched = np.intersect1d(shade.polygons, marked.polygons)
+            _draw(axes, shapes[hatched], edgecolor=ink_on(shade.colour), **_HATCHED)
+        keys.append((Patch(**_HATCHED, edgecolor=INK, hatch_linewidth=0.4), marked.legend))
     notes = [layer.full_caption(dataset)]
     if regions := outlined(dataset, style):
         borders = shapely.transform(regions.shapes, projection, interleaved=False)
@@ -148,7 +145,7 @@ def _path(shape: shapely.Geometry | None) -> Path:
 
 def _label(axes: Axes, shapes: np.ndarray, names: list[str], **font: Any) -> str:
     """Name the largest first, and leave out a name that would touch another. Returns a note."""
-    look = dict(font, ha="center", va="center", color=INK, parse_math=False)
+    look: dict[str, Any] = dict(font, ha="center", va="center", color=INK, parse_math=False)
     look["path_effects"] = [withStroke(linewidth=1.8, foreground="white")]
     taken: list[Bbox] = []
     areas = np.nan_to_num(shapely.area(shapes))
