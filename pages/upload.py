@@ -36,7 +36,9 @@ def show_answer() -> None:
                 "Add a table of areas to begin, and boundaries for maps.", icon=":material/info:"
             )
             return
-        st.warning(escape(state.obstacle), icon=":material/edit:")
+        disputed = draft.joined and draft.joined.conflict == str(state.obstacle)
+        where = " The choices are under “The join”, further down." if disputed else ""
+        st.warning(escape(state.obstacle) + where, icon=":material/edit:")
         if earlier := workspace().dataset:
             st.caption(
                 f"Until then, the other pages keep using {escape(earlier.source)} as it was."
@@ -73,6 +75,7 @@ def show_answer() -> None:
 
 def show_files() -> None:
     left, right = st.columns(2, border=True)
+    below = st.container()
     with left:
         table_input(
             "area-table",
@@ -80,12 +83,13 @@ def show_files() -> None:
             "CSV, Excel, OpenDocument, SPSS or Stata, as you have it.",
             draft.table,
             lambda table: state.adopt(state.draft.with_table(table)),
+            wide=below,
         )
     with right:
         boundary_input(draft.boundaries, lambda new: state.adopt(state.draft.with_boundaries(new)))
         if own := draft.boundaries:
             use = partial(state.attempt, lambda now: now.with_table(attribute_table(own)))
-            st.button("Use its own columns as the table", type="tertiary", on_click=use)
+            st.button("Use its own columns as the table", icon=":material/table:", on_click=use)
     if state.refusal and draft.table is None:
         st.error(escape(state.refusal))
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from core.data.categories import RARE
-from core.data.counts import count_columns, percent_columns, quotients
+from core.data.counts import count_columns, counts_outcomes, percent_columns, quotients
 from core.data.dataset import Dataset
 from core.data.keys import is_running_number
-from core.data.labels import as_text
+from core.data.labels import as_text, is_code_header
 from core.data.reading import listed, quoted
 from core.data.suitability import (
     is_head_count,
@@ -21,6 +21,8 @@ from core.data.suitability import (
 )
 
 _FAR = 5  # Widths of the middle 80% of values beyond which a value looks like a typing slip.
+_FEW_ROWS = 30  # Below this, a slip widens the middle 80% itself.
+_FAR_DEVIATIONS = 20  # The same distance in median absolute deviations, for normal values.
 _DOMINANT = 0.25  # One area's share of all the weight, if also many times an even share.
 _SWING = 0.4  # The change in a correlation that one area should not be able to make.
 _AREAS_NAMED = 6
@@ -81,6 +83,15 @@ def _duplicate_keys(dataset: Dataset) -> Iterator[Problem]:
                 f"Several rows share a value of {quoted(key)}, and each counts as an area of its "
                 f"own: {listed(repeated)}.",
             )
+    for column in (c for c in table if c != key and is_code_header(c)):
+        codes = as_text(table[column].dropna())
+        repeated = codes[codes.duplicated()].unique()
+        if len(repeated) and codes.nunique() > 0.75 * len(table):
+            yield Problem(
+                "Repeated codes",
+                f"{quoted(column)} gives most rows a code of their own, but uses these more than "
+                f"once: {listed(repeated)}.",
+            )
 
 
 def _against_counts(dataset: Dataset) -> Iterator[Problem]:
@@ -126,13 +137,20 @@ def _impossible_counts(dataset: Dataset) -> Iterator[Problem]:
 
 def _out_of_range(dataset: Dataset) -> Iterator[Problem]:
     table, percents = dataset.table, percent_columns(dataset.table)
-    for column in dict.fromkeys([*_model_numbers(dataset), *percents]):
+    counts = count_columns(table)
+    outcomes = [c for c in numeric_columns(table) if is_outcome(c) and c not in counts]
+    for column in dict.fromkeys([*_model_numbers(dataset), *percents, *outcomes]):
         values, name = table[column], quoted(column)
-        if (negative := values < 0).any() and (column in percents or values.quantile(0.1) >= 0):
+        # Mean z-scores are negative, and counts of children run past 100.
+        outcome = is_outcome(column) and values.median() >= 0
+        is_rate = column in percents or outcome and (column in outcomes or values.median() <= 100)
+        if (negative := values < 0).any() and (is_rate or outcome or values.quantile(0.1) >= 0):
             areas = _where(dataset, negative, "{:g}", values)
             yield Problem("Negative", f"{name} has negative values, which were kept: {areas}.")
         like_one = values.min() >= 0 and values.median() <= 100 and values.max() <= 300
-        if (over := values > 100).any() and (column in percents or like_one):
+        if outcome and column in counts and counts_outcomes(table):
+            continue
+        if (over := values > 100).any() and (is_rate or like_one):
             areas = _where(dataset, over, "{:g}", values)
             if is_outcome(column):
                 yield Problem(
@@ -155,7 +173,12 @@ def _outliers(dataset: Dataset) -> Iterator[Problem]:
         values = dataset.table[column]
         low, high = values.quantile([0.1, 0.9])
         reach = _FAR * (high - low) or np.inf
-        if (far := (values > high + reach) | (values < low - reach) & (low < 0)).any():
+        far = (values > high + reach) | (values < low - reach) & (low < 0)
+        if values.count() < _FEW_ROWS:
+            off = values - values.median()
+            reach = _FAR_DEVIATIONS * off.abs().median() or np.inf
+            far |= (off > reach) | (off < -reach) & (values < 0)
+        if far.any():
             yield Problem(
                 "Outlier",
                 f"{quoted(column)} has values far from the rest, which were kept; check them: "

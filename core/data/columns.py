@@ -9,7 +9,7 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from core.data.grid import cell_text, trimmed
 from core.data.labels import is_code_header
-from core.data.numbers import means_missing, parse_numbers
+from core.data.numbers import is_bound, means_missing, parse_numbers
 from core.data.reading import Question, listed, quoted
 from core.data.table_options import DECIMAL_MARKS, TableOptions
 
@@ -41,7 +41,8 @@ class Column:
         if self.name in (*self.options.text_columns, *self.options.number_columns):
             return self.name in self.options.number_columns
         counts = np.bincount(self.codes)
-        numbers, words = counts[self.number].sum(), counts[~self.number & ~self.missing].sum()
+        worded = ~self.number & ~self.missing & ~is_bound(self.text).to_numpy()
+        numbers, words = counts[self.number].sum(), counts[worded].sum()
         return bool(numbers and numbers >= words and not self._is_code)
 
     @cached_property
@@ -83,7 +84,7 @@ class Column:
             return self._words()
         mark, notes = self._decimal_mark(table_marks, decimal)
         either = np.where(self.valid["."], self.readings["."], self.readings[","])
-        values = np.where(self.valid[mark], self.readings[mark], either)[self.codes]
+        values = np.where(self.valid[mark], self.readings[mark], either)
         percent = self.text.str.endswith("%").to_numpy()
         plain = self.number & ~percent & (either != 0)
         if len(self.marks) > 1:
@@ -100,19 +101,18 @@ class Column:
         )
         notes += self._note_missing(self.missing)
         notes += self._note(
-            self._lost_thousands(),
-            "{column} holds decimals among large whole numbers, which were read as stored, so "
+            self._lost_thousands(values),
+            "{column} holds decimals among large whole numbers, which were read as such, so "
             "check that their point was not meant as a thousands mark: {cells}.",
         )
-        return _narrowed(values), notes
+        return _narrowed(values[self.codes]), notes
 
-    def _lost_thousands(self) -> np.ndarray:
+    def _lost_thousands(self, values: np.ndarray) -> np.ndarray:
         """Typed into a spreadsheet with English settings, 1.033 children become 1.033."""
-        values = self.readings["."]
-        broken = self.stored & (values % 1 > 0)
+        broken = values % 1 > 0
         whole = values[self.number & ~broken]
-        fits = len(whole) and broken.any() and 100 <= np.median(whole) < 1000
-        return broken & bool(fits and self.text[broken].str.fullmatch(r"[1-9]\d?\.\d{1,3}").all())
+        fits = len(whole) and broken.any() and np.median(whole) >= 100
+        return broken & bool(fits and self.text[broken].str.fullmatch(r"[1-9]\d?[.,]\d{1,3}").all())
 
     def _words(self) -> tuple[pd.Series, list[str]]:
         missing = means_missing(self.text, among_numbers=False).to_numpy()
@@ -135,8 +135,12 @@ class Column:
     def _decimal_mark(self, table_marks: set[str], decimal: str | None) -> tuple[str, list[str]]:
         """The mark for values like 1.033: from the column, the user, or the other columns."""
         two_ways = np.abs(self.readings["."] - self.readings[","]) > 0
-        if len(self.marks) == 1 or not two_ways.any():
-            return min(self.marks, default="."), []
+        own = min(self.marks, default=".")
+        # One slip, such as 1.87 for 1.870, does not make decimals of the counts around it.
+        if not two_ways.any() or (
+            len(self.marks) == 1 and not self._lost_thousands(self.readings[own]).any()
+        ):
+            return own, []
         example = int(two_ways.argmax())
         text, row = self.text[example], self.rows[(self.codes == example).argmax()]
         values = {mark: f"{self.readings[mark][example]:.12g}" for mark in DECIMAL_MARKS}
@@ -144,8 +148,11 @@ class Column:
             (mark,) = table_marks
             # Beside 878 and 950, 1.033 looks like a count whatever the other columns do.
             plain = self.readings[mark][self.number & ~two_ways]
-            if not len(plain) or np.median(plain) <= self.readings[mark][two_ways].max():
-                decimal = mark
+            if len(plain):
+                fits = np.median(plain) <= self.readings[mark][two_ways].max()
+            else:  # Three decimals in every row may as well be thousands.
+                fits = mark not in text
+            decimal = mark if fits else None
         if decimal is None:
             raise Question(
                 f"{quoted(text)} in row {row} of {quoted(self.name)} can mean {values['.']} or "

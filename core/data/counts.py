@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.data.suitability import is_no_measure, numeric_columns, words_of
+from core.data.suitability import is_no_measure, is_outcome, numeric_columns, words_of
 
 _PERCENT = re.compile(
     r"%|\b(persen(tase)?|prosentase|percent(age)?|pct|prevalen(si|ce)|cakupan|coverage)\b"
@@ -30,6 +30,11 @@ def count_columns(table: pd.DataFrame) -> list[str]:
         and (table[column].dropna() % 1 == 0).all()
         and not is_no_measure(table[column])
     ]
+
+
+def counts_outcomes(table: pd.DataFrame) -> bool:
+    """Whether the table counts children by nutritional status, as one large such column shows."""
+    return any(is_outcome(c) and table[c].median() > 100 for c in count_columns(table))
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,18 @@ from core.data.labels import as_text
 from core.data.matching import Join, MatchPlan, join, propose_plan
 from core.data.reading import Reading
 from core.data.roles import check_roles, propose_roles
-from core.data.steps import AddColumn, CorrectCell, PickPeriod, Prepared, Step, prepare, row_keys
+from core.data.steps import (
+    AddColumn,
+    CorrectCell,
+    PickPeriod,
+    Prepared,
+    Rescale,
+    SetAside,
+    Step,
+    pinned,
+    prepare,
+    row_keys,
+)
 from core.data.suitability import numeric_columns
 from core.data.tables import read_table
 from core.errors import InputError
@@ -41,6 +52,7 @@ class Draft:
     joined: Join | None = None
     synthetic: bool = False
     dropped: tuple[str, ...] = ()  # steps that a new table could not take over
+    plan_chosen: bool = False  # until it is, each step brings a new proposal
 
     @classmethod
     def of_sample(cls) -> Draft:
@@ -86,13 +98,19 @@ class Draft:
         """
         same = self.table is not None and self.table.data.equals(table.data)
         sentences = self.prepared.sentences if self.prepared else ()
-        corrections = {
-            k for k, s in enumerate(self.steps) if isinstance(s, CorrectCell) and not same
-        }
-        steps = tuple(step for k, step in enumerate(self.steps) if k not in corrections)
-        if self.table is not None:
-            steps = tuple(_following(step, self.table.data, table.data) for step in steps)
-        dropped = tuple(f"Not repeated on this table: {sentences[k]}" for k in sorted(corrections))
+        steps: tuple[Step, ...] = ()
+        dropped: tuple[str, ...] = ()
+        for k, (step, sentence) in enumerate(zip(self.steps, sentences, strict=True)):
+            assert self.table is not None
+            among_namesakes = isinstance(step, SetAside) and any(step.marks)
+            if not same and (isinstance(step, CorrectCell) or among_namesakes):
+                dropped += (f"Not repeated on this table: {sentence}",)
+            elif isinstance(step, Rescale) and _has_scale(
+                step, prepare(self.table.data, self.steps[:k]), prepare(table.data, steps)
+            ):
+                dropped += (f"Not repeated, as this table already has that scale: {sentence}",)
+            else:
+                steps += (_following(step, self.table.data, table.data),)
         draft = replace(
             self,
             table=table,
@@ -103,7 +121,7 @@ class Draft:
         )
         if self.roles.responses:
             check_roles(draft.data, self.roles)
-        return draft.with_plan(self.plan)
+        return draft._joined_by(self.plan)
 
     def with_steps(self, steps: tuple[Step, ...]) -> Draft:
         if self.table is None:
@@ -114,12 +132,14 @@ class Draft:
         if self.roles_chosen and (kept := _still_there(self.roles, data, roles)).responses:
             roles = kept
         draft = replace(draft, roles=roles)
-        if self.plan and set(self.plan.table_columns) <= set(data):
-            return draft.with_plan(self.plan)
+        plan = self.plan
+        chosen = self.plan_chosen or plan and (plan.pairs or plan.left_off or plan.parent_pairs)
+        if plan and chosen and set(plan.table_columns) <= set(data):
+            return draft._joined_by(plan)
         return draft.with_boundaries(self.boundaries)
 
     def with_step(self, step: Step) -> Draft:
-        return self.with_steps((*self.steps, step))
+        return self.with_steps((*self.steps, pinned(step, self.data)))
 
     def without_step(self, position: int) -> Draft:
         try:
@@ -140,9 +160,13 @@ class Draft:
         if self.prepared and boundaries:
             table = self.data.drop(columns=list(self.roles.responses))
             plan = propose_plan(table, boundaries.data, self.roles.name)
-        return replace(self, boundaries=boundaries).with_plan(plan)
+        return replace(self, boundaries=boundaries, plan_chosen=False)._joined_by(plan)
 
     def with_plan(self, plan: MatchPlan | None) -> Draft:
+        """The user's own choice, which later steps keep."""
+        return replace(self, plan_chosen=True)._joined_by(plan)
+
+    def _joined_by(self, plan: MatchPlan | None) -> Draft:
         """The table's side of the match is also its key."""
         if plan is None or self.boundaries is None:
             return replace(self, plan=None, joined=None)
@@ -197,6 +221,14 @@ def _following(step: Step, old: pd.DataFrame, new: pd.DataFrame) -> Step:
         if dated and step.value == max(before, key=_in_time):
             return replace(step, value=max(now, key=_in_time))
     return step
+
+
+def _has_scale(step: Rescale, old: Prepared, new: Prepared) -> bool:
+    """Whether the new column's typical size is nearer the step's old result than its old input."""
+    if step.column not in numeric_columns(new.table):
+        return False
+    before, now = (np.log(t[step.column].abs().replace(0, np.nan).median()) for t, _ in (old, new))
+    return bool(abs(now - before - np.log(step.factor)) < abs(now - before))
 
 
 def _in_time(period: str) -> list[int]:

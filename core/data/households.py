@@ -14,8 +14,8 @@ from pandas.api.types import is_numeric_dtype
 
 from core.data.categories import categories
 from core.data.dataset import MAX_CATEGORIES
-from core.data.reading import Source, listed, quoted
-from core.data.tables import TableOptions, read_table
+from core.data.reading import listed, quoted
+from core.data.tables import read_table
 from core.errors import InputError
 from core.locations import ASSETS
 
@@ -109,11 +109,6 @@ class HouseholdTable:
                 "needs it; give it that name, and a value in at least one row."
             )
         return self.data[name]
-
-
-def read_households(source: Source, options: TableOptions | None = None) -> HouseholdTable:
-    reading = read_table(source, options)
-    return HouseholdTable(reading.data, reading.source, reading.notes)
 
 
 def family_template() -> bytes:

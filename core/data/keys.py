@@ -7,7 +7,7 @@ from functools import lru_cache
 import pandas as pd
 from pandas.api.types import is_float_dtype
 
-from core.data.labels import as_text
+from core.data.labels import as_text, header_words
 
 # `Kota` is not among these: Kota Bima and Kabupaten Bima are different places.
 _PREFIX = re.compile(
@@ -15,7 +15,15 @@ _PREFIX = re.compile(
     r"|(kecamatan|kec|distrik|kelurahan|kel|desa|provinsi|propinsi|prov)[.\s]+)(?=\w)"
 )
 _CITY = re.compile(r"^(kota\s?madya|kodya|kota)[.\s]+(adm(inistrasi)?[.\s]+)?(?=\w)")
+_SUFFIX = re.compile(r"(.+?)\s*\((kota|kabupaten|kab)\.?\)$")
 CITY = "kota"
+REGENCY = "kab"
+_LEVELS = {
+    "prov": re.compile(r"pro[vp](insi|ince)?"),
+    REGENCY: re.compile(r"kab(upaten)?(kota)?|kota|regency"),
+    "kec": re.compile(r"kec(amatan)?|distrik|subdistrict"),
+    "desa": re.compile(r"desa|kel(urahan)?|village"),
+}
 _REMEMBERED = 2**19
 _DOTTED = re.compile(r"\d+([. -]\d{2,})+")
 
@@ -28,6 +36,7 @@ def fold(text: str) -> str:
         # 1.11 and 11.1 must stay apart, so dots go only where the parts are padded.
         code = re.sub(r"\D", "", text) if _DOTTED.fullmatch(text) else re.sub(r"\.0$", "", text)
         return re.sub(r"^0+(?=\d)", "", code) if re.search(r"\d", code) else ""
+    text = _SUFFIX.sub(r"\2 \1", text)
     text = _PREFIX.sub("", _CITY.sub(f"{CITY} ", text)).replace("&", "and").replace("|", " ")
     text = re.sub(r"(?<=\d)\W+(?=\d(?!\d))", "|", re.sub("[\u0300-\u036f]", "", text))
     return "".join(c for c in text if unicodedata.category(c)[0] in "LMN" or c == "|")
@@ -36,8 +45,17 @@ def fold(text: str) -> str:
 @lru_cache(_REMEMBERED)
 def rank(text: str) -> str:
     """What a name's prefix says that it is: `CITY`, "other", or "" where there is no prefix."""
-    text = text.casefold().strip()
+    text = _SUFFIX.sub(r"\2 \1", text.casefold().strip())
     return CITY if _CITY.match(text) else "other" if _PREFIX.match(text) else ""
+
+
+@lru_cache(_REMEMBERED)
+def level(text: str, header: str = "") -> str:
+    """The level of government that a name's prefix states, or else its column's header; or ""."""
+    prefix = _PREFIX.match(text.casefold().strip())
+    words = header_words(prefix[0] if prefix else header)
+    stated = [name for name, word in _LEVELS.items() if any(map(word.fullmatch, words))]
+    return stated[0] if len(stated) == 1 else ""
 
 
 def bare(text: str) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.data.grid import Block, Grid
 from core.data.labels import is_code_header
-from core.data.numbers import looks_numeric, means_missing
+from core.data.numbers import is_bound, looks_numeric, means_missing
 from core.data.reading import SET_ASIDE, listed, quoted
 from core.data.table_options import TableOptions
 from core.errors import InputError
@@ -17,7 +17,8 @@ _EDGE = 200  # Rows examined at each end for the header and the footnotes.
 NO_DATA = "{name} has no rows of data below a header; check that it was saved whole."
 NO_VALUES = "The column {column} has no values and was set aside."
 _YEAR = r"(?:19|20)\d\d"
-_TOTAL = r"(?:(?:grand |sub ?-?)?totals?|jumlah|j u m l a h|t o t a l|jml|rata[- ]rata|average)\b.*"
+_TOTAL = r"(?:(?:grand |sub ?-?)?totals?|jumlah|j u m l a h|t o t a l|jml|rata[- ]rata|average)\b"
+_NO_REPORT = r"(?:belum|tidak|tdk|not) .*"
 _FOOTNOTE = r"(?:sources?|sumber|notes?|catatan|keterangan|ket)\b.*|[*#`].*|.*:.*|(?:\S+ ){6}.*"
 
 
@@ -37,12 +38,14 @@ class _Rows:
     def __init__(self, cells: pd.DataFrame) -> None:
         self.cells = cells.astype("str")
         flat = pd.Series(self.cells.to_numpy().ravel(), dtype="str")
-        self.filled, self.number, self.year, missing = (
+        self.filled, self.number, self.year, self.bound, self.excuse, missing = (
             test.to_numpy().reshape(cells.shape)
             for test in (
                 flat != "",
                 looks_numeric(flat),
                 flat.str.fullmatch(_YEAR),
+                is_bound(flat),
+                flat.str.fullmatch(_NO_REPORT, case=False),
                 means_missing(flat),
             )
         )
@@ -53,7 +56,7 @@ class _Rows:
         """(columns,) where numbers outnumber words, going by the later rows."""
         later = slice(len(self.cells) // 2, None)
         numbers = self.number[later].sum(axis=0)
-        return (numbers > 0) & (numbers >= self.word[later].sum(axis=0))
+        return (numbers > 0) & (numbers >= (self.word & ~self.bound)[later].sum(axis=0))
 
     @cached_property
     def full(self) -> np.ndarray:
@@ -67,6 +70,29 @@ class _Rows:
         year = self.year & (self.year.sum(axis=0) <= np.maximum(1, self.number.sum(axis=0) / 2))
         words = (self.word | year)[:, self.numeric].sum(axis=1)
         return words > (self.number & ~year)[:, self.numeric].sum(axis=1)
+
+    def continues_header(self, row: int) -> bool:
+        """Numbers such as 1, 2, 1, 2 that name no area, below group names that span columns."""
+        if not row or self.numeric.all() or self.filled[row, ~self.numeric].any():
+            return False
+        spans = self.heading[row - 1] and not self.filled[row - 1, self.numeric].all()
+        return bool(spans and not self.cells.iloc[row, self.numeric].is_unique)
+
+    def is_odd_data(self, row: int) -> bool:
+        """An area below a whole header, with values like 2010 or `<5` that pass for headings."""
+        if not row or not (self.heading[row - 1] and self.filled[row - 1, self.numeric].all()):
+            return False
+        two_levels = row > 1 and self.heading[row - 2]
+        header, own = self.cells.iloc[row - 1 - two_levels : row], self.cells.iloc[row]
+        renamed = (header != "").any() & (header != own).all() & self.word[row] & ~self.numeric
+        words = own[(self.word & ~self.bound & ~self.excuse)[row] & self.numeric]
+        return bool(
+            renamed.any()
+            and (two_levels or header.iloc[-1, self.numeric].is_unique)
+            and (
+                words.empty or len(words) > 1 and words.nunique() == 1 and "%" not in words.iloc[0]
+            )
+        )
 
 
 def find_layout(grid: Grid, name: str, options: TableOptions) -> Layout:
@@ -105,6 +131,7 @@ def find_layout(grid: Grid, name: str, options: TableOptions) -> Layout:
             body = body.drop(aside[-1]["Line"])
     if body.empty:
         raise InputError(NO_DATA.format(name=name))
+    notes += _doubtful_header(header, body) if options.header_rows is None else []
     notes += _check_lengths(grid.lengths, header, body, name)
     names, remarks = _names(body, header, grid.merged)
     body, merges = _unmerged(body, names, grid.merged)
@@ -138,11 +165,15 @@ def _find_header(rows: _Rows) -> tuple[pd.DataFrame, int]:
         top = cells[rows.full].head(1)
         return top, top.index[0] + 1
     several = rows.filled.sum(axis=1) >= min(2, cells.shape[1])
-    above = np.arange(len(cells)) < data.argmax()
-    if not (above & several & rows.heading).any():
+    first, heading = int(data.argmax()), rows.heading.copy()
+    if rows.continues_header(first):
+        heading[first] = True
+        first += 1
+    above = np.arange(len(cells)) < next(filter(rows.is_odd_data, range(first)), first)
+    if not (above & several & heading).any():
         return cells.head(0), cells.index[several.argmax()]
     # A lone word in the first column is a title; further right, a group's name or a unit.
-    candidates = cells[above & rows.heading & (several | ~rows.filled[:, 0])]
+    candidates = cells[above & heading & (several | ~rows.filled[:, 0])]
     names = candidates.where(candidates != "").nunique(axis=1)
     run = pd.Series(candidates.index - np.arange(len(candidates)), candidates.index)
     block = candidates[run == run[names[::-1].idxmax()]]
@@ -154,6 +185,21 @@ def _find_header(rows: _Rows) -> tuple[pd.DataFrame, int]:
     words = block.apply(lambda row: len(" ".join(row).split()), axis=1)
     title = (names[block.index] == 1) & (words > 3) & (block.index < best)
     return block.loc[[best]] if alone else block[~title], block.index[-1] + 1
+
+
+def _doubtful_header(header: pd.DataFrame, body: pd.DataFrame) -> list[str]:
+    """Counts such as 2010 and 1999 look like the years that head a table."""
+    if len(header) != 1:
+        return []
+    cells = header.iloc[0]
+    years = cells[cells.str.fullmatch(_YEAR)]
+    below = body[years.index].head(_EDGE).astype("str").to_numpy().ravel()
+    if not pd.Series(below, dtype="str").str.fullmatch(r"\d{4}").any():
+        return []
+    return [
+        f"Row {header.index[0]} was read as the header, with {listed(years)} as years; if these "
+        "are values, choose “No header” under “Check how it was read”."
+    ]
 
 
 def _footnotes(body: pd.DataFrame) -> pd.Index:
@@ -172,13 +218,19 @@ def _footnotes(body: pd.DataFrame) -> pd.Index:
 
 def _totals(body: pd.DataFrame) -> pd.Index:
     """`Total` counts in the last row, or among names; elsewhere it may be a category."""
-    found = np.zeros(len(body), dtype=bool)
+    found, named = np.zeros((2, len(body)), dtype=bool)
     for _, column in body.items():
         words = column.cat.categories
-        total = column.isin(words[words.str.fullmatch(_TOTAL, case=False)]).to_numpy()
+        total, alone = (
+            column.isin(words[words.str.fullmatch(pattern, case=False)]).to_numpy()
+            for pattern in (rf"{_TOTAL}.*", rf"{_TOTAL}\W*")
+        )
+        total = total & (alone | ~named)  # After an area's name, `jumlah belum final` is a remark.
         among_names = len(words) > len(body) / 2 and total.sum() <= max(1, len(body) / 3)
         if among_names:
             found |= total
+            if (is_name := words.str.contains("[A-Za-z]{2}|^[A-Z]$")).mean() > 0.5:
+                named |= column.isin(words[is_name]).to_numpy()
         elif total[-1] and (column == column.iloc[-1]).sum() == 1:
             found[-1] = True
     return body.index[found]

@@ -45,6 +45,8 @@ def propose_plan(
         # Disputed codes count, so that the user hears of them, as do areas that come in pieces.
         pairing = pair(table, other, plan)
         pieces = list(pairing.reasons.values()).count(SEVERAL_POLYGONS)
+        if pieces and plan.table_name:  # Polygons with names of their own are no pieces.
+            pieces *= other.groupby(plan.other_key)[plan.other_name].nunique().median() < 2
         return len(pairing.found) + len(
             pairing.disputed
         ) + 0.9 * pieces, plan.table_key not in words
@@ -57,7 +59,8 @@ def propose_plan(
         for a, b in tried
         if shared[a, b] >= shared[tried[0]] / 10
     ]
-    return max(plans, key=reach, default=None) if len(plans) != 1 else plans[0]
+    reached = {plan: reach(plan) for plan in plans}
+    return max((p for p in plans if reached[p][0]), key=reached.__getitem__, default=None)
 
 
 def plan_for(
@@ -125,7 +128,7 @@ def _with_names(
     name = name if name in word_columns(table) else name_column(table)
     fallback = name_column(other)
     if name is None or fallback is None:
-        return plan
+        return replace(plan, other_name=fallback)  # It shows the user where each code leads.
     ours = set(_bare(table[name])) - {""}
     shared = {column: len(ours & set(_bare(other[column]))) for column in word_columns(other)}
     best = max(shared, key=lambda column: (shared[column], column == fallback))

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 
 from core.data.dataset import attributes, polygon_labels
+from core.data.keys import CITY, fold, rank
 from core.data.labels import is_code_header, word_columns
 from core.data.match_plan import MatchPlan, Place
 from core.data.match_proposal import plan_for, propose_plan, without_geometry
-from core.data.pairing import Pairing, pair, places
-from core.data.reading import quoted
+from core.data.pairing import UNCHECKED, Pairing, by_code_alone, pair, places
+from core.data.reading import listed, quoted
 from core.data.suggestions import least_alike_first, suggest_parents, suggest_polygons
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Join:
     pairing : every row and every area of the file, drawn or not, as the plan knows them.
     suggestions : positions in `pairing.ours`, each with the likest free one in `pairing.theirs`.
     parent_suggestions : the table's parents that the boundaries lack, each with its likeliest.
-    conflict : a sentence while codes match, names disagree and the user has not decided.
+    conflict : a sentence while names do not confirm codes and the user has not decided.
     """
 
     boundaries: GeoDataFrame
@@ -60,6 +61,31 @@ def match_rows(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> np.
     return _partners(pair(table, without_geometry(other), plan))
 
 
+def match_doubts(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> list[str]:
+    """A sentence for each thing that `match_rows` disputed or assumed about a second table."""
+    pairing = pair(table, without_geometry(other), plan)
+    pairing.disputed = least_alike_first(pairing)
+    conflict = _conflict(pairing, "the second table", "choose the names as keys to join these rows")
+    return list(filter(None, [conflict, *_assumptions(pairing, plan)]))
+
+
+def _assumptions(pairing: Pairing, plan: MatchPlan) -> list[str]:
+    decided, notes = {ours.identity for ours, _ in plan.pairs}, []
+    if count := sum(pairing.ours[row].identity not in decided for row in by_code_alone(pairing)):
+        notes.append(
+            f"Rows matched by code alone: {count:,}. No name confirms them, so check that both "
+            "files use one code system; BPS and Kemendagri reuse each other's numbers."
+        )
+    pairs = ((pairing.ours[a], pairing.theirs[b].key) for a, b in pairing.found.items())
+    if cities := [
+        f"{quoted(ours.key)} as {quoted(city)}"
+        for ours, city in pairs
+        if rank(city) == CITY and CITY not in fold(ours.key) and ours.identity not in decided
+    ]:
+        notes.append(f"Names without “Kota” were taken for cities; check them: {listed(cities)}.")
+    return notes
+
+
 def _partners(pairing: Pairing) -> np.ndarray:
     return np.array([pairing.found.get(row, -1) for row in range(len(pairing.ours))], dtype=int)
 
@@ -72,12 +98,13 @@ def join(table: pd.DataFrame, boundaries: GeoDataFrame, plan: MatchPlan) -> Join
             f"Polygons that share a value of {quoted(plan.other_key)} were merged, which turned "
             f"{len(boundaries):,} polygons into {len(areas):,} areas."
         )
-    pairing = pair(table, attributes(areas), plan)
+    pairing = pair(table, attributes(areas), plan, ask=True)
     pairing.disputed = least_alike_first(pairing)
     polygon, suggestions = _partners(pairing), suggest_polygons(pairing)
     placed = polygon >= 0
     if by_hand := _confirmed(pairing, plan):
         notes.append(f"Rows placed by your own confirmation: {by_hand:,}.")
+    notes += _assumptions(pairing, plan)
     kept = _surroundings(areas, pairing)
     free = kept & ~np.isin(np.arange(len(areas)), polygon)
     keys = [place.key for place in pairing.theirs]
@@ -106,16 +133,25 @@ def _confirmed(pairing: Pairing, plan: MatchPlan) -> int:
     return sum((pairing.ours[a].identity, pairing.theirs[b].identity) in decided for a, b in found)
 
 
-def _conflict(pairing: Pairing) -> str:
+def _conflict(
+    pairing: Pairing, other: str = "the boundaries", advice: str = "decide how to match these rows"
+) -> str:
     if not pairing.disputed:
         return ""
     row, polygon = next(iter(pairing.disputed.items()))
     ours, theirs = pairing.ours[row], pairing.theirs[polygon]
+    named = sum(pairing.reasons[row] != UNCHECKED for row in pairing.disputed)
+    if not named:
+        return (
+            f"No name confirms the code in {len(pairing.disputed):,} of {len(pairing.ours):,} rows "
+            f"({ours.key} in the table would be {theirs.label} in {other}), and the files may use "
+            f"different code systems; {advice}."
+        )
     return (
-        f"The code matches but the name does not in {len(pairing.disputed):,} of "
+        f"The code matches but the name does not in {named:,} of "
         f"{len(pairing.ours):,} rows ({ours.key} is {quoted(ours.name)} in the table and "
-        f"{quoted(theirs.name)} in the boundaries), so the files may use different code systems; "
-        "decide how to match these rows."
+        f"{quoted(theirs.name)} in {other}), so the files may use different code systems; "
+        f"{advice}."
     )
 
 
@@ -144,6 +180,13 @@ def _merged(boundaries: GeoDataFrame, plan: MatchPlan) -> GeoDataFrame:
     # The plan's columns stay even where the pieces differ, so that a name can still be checked.
     shared = (grouped.nunique() == 1) | polygons.columns.isin(plan.other_columns)
     areas = grouped.first().where(shared)
+    if (name := plan.other_name) in words and name != key:
+        spellings = polygons[name].dropna().astype("str")
+        pieces = pd.DataFrame({"area": groups[spellings.index], "name": spellings.map(fold)})
+        pieces = pieces.drop_duplicates()
+        several = pieces.loc[pieces["area"].duplicated(keep=False), "area"]
+        labels = spellings[several.index].groupby(several).agg(lambda n: listed(n, limit=2))
+        areas[name] = areas[name].astype("str").mask(areas.index.isin(several), labels)
     areas = areas.loc[:, areas.notna().any() | areas.columns.isin(plan.other_columns)]
     shapes = boundaries[[boundaries.geometry.name]]
     split = np.bincount(groups)[groups] > 1

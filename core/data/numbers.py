@@ -29,6 +29,11 @@ def looks_numeric(text: pd.Series) -> pd.Series:
     return _bare(text).str.fullmatch(f"(?:{_pattern('.')}|{_pattern(',')})")
 
 
+def is_bound(text: pd.Series) -> pd.Series:
+    """`<5` stands where a number was withheld."""
+    return text.str.fullmatch(r"[<>≤≥]=? ?[0-9.,]+ ?%?")
+
+
 def means_missing(text: pd.Series, among_numbers: bool = True) -> pd.Series:
     """Among words fewer signs count, since `None` may be a real answer."""
     signs = _NO_NUMBER if among_numbers else _NO_VALUE

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from core.data.keys import CITY, bare, fold, key_texts, rank
+from core.data.keys import CITY, REGENCY, bare, fold, key_texts, level, rank
 from core.data.labels import name_column, row_labels
 from core.data.match_plan import MatchPlan, Place
 from core.errors import InputError
@@ -21,6 +21,8 @@ NO_POLYGON = "No polygon has this key."
 SEVERAL_ROWS = "Several rows have this key."
 SEVERAL_POLYGONS = "Several polygons have this key."
 CITY_OR_REGENCY = "This name could be the city or the regency."
+OTHER_LEVEL = "The polygon of this name is another level of area."
+UNCHECKED = "No name confirms that this code means the same area in both files."
 
 Scoped = tuple[str | None, str]  # A key's text and the parent within which it is compared.
 
@@ -34,7 +36,8 @@ class Pairing:
     scopes, their_scopes : each one's parent as the polygons know it; None if they do not.
     found : the polygon of each row that has one.
     reasons : why a row has none.
-    disputed : the polygon of each row whose key matches while its name does not.
+    disputed : the polygon of each row whose key matches while its name does not, or whose
+        code is in doubt and has no name to check.
     """
 
     ours: list[Place]
@@ -72,15 +75,16 @@ def split_key(text: str, part: str) -> tuple[str, str]:
     return pieces[0], pieces[1] if len(pieces) > 1 else ""
 
 
-def pair(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> Pairing:
+def pair(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan, ask: bool = False) -> Pairing:
+    """With `ask`, a code that no name confirms is disputed if only one file writes it with dots."""
     ours = places(table, plan.table_key, plan.table_name, plan.table_parent, plan.table_part)
     theirs = places(other, plan.other_key, plan.other_name, plan.other_parent, plan.other_part)
     pairing = Pairing(ours, _told_apart(theirs, other), *_scopes(ours, theirs, plan))
+    known = {fold(place.key) for place in theirs}
     pairing.found, pairing.reasons = _pair_texts(
-        [(scope, place.key) for scope, place in zip(pairing.scopes, ours, strict=True)],
+        [(s, _city_first(place.key, known)) for s, place in zip(pairing.scopes, ours, strict=True)],
         [(scope, place.key) for scope, place in zip(pairing.their_scopes, theirs, strict=True)],
     )
-    known = {fold(place.key) for place in theirs}
     for row, place in enumerate(ours):
         if row in pairing.found:
             polygon = pairing.found[row]
@@ -88,6 +92,8 @@ def pair(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> Pairing:
                 pairing.disputed[row] = polygon
                 name = theirs[polygon].name
                 pairing.withhold(row, f"In the boundaries this key belongs to {name}.")
+            elif _levels_differ(place.key, theirs[polygon].key, plan):
+                pairing.withhold(row, OTHER_LEVEL)
         elif not fold(place.key):
             pairing.withhold(row, "The key is empty.")
         elif pairing.scopes[row] is None:
@@ -95,9 +101,44 @@ def pair(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> Pairing:
         elif row not in pairing.reasons:
             elsewhere = "Only a polygon in another parent area has this key."
             pairing.withhold(row, elsewhere if fold(place.key) in known else NO_POLYGON)
+    in_doubt = bool(pairing.disputed)
+    for row, polygon in by_code_alone(pairing).items():
+        if in_doubt or ask and ("." in ours[row].key) != ("." in theirs[polygon].key):
+            pairing.disputed[row] = polygon
+            pairing.withhold(row, UNCHECKED)
     if plan.pairs or plan.left_off:
         _apply_decisions(pairing, plan)
     return pairing
+
+
+def by_code_alone(pairing: Pairing) -> dict[int, int]:
+    """The pairs that rest on a number, with a name on one side at most."""
+    return {
+        row: polygon
+        for row, polygon in pairing.found.items()
+        if fold(pairing.ours[row].key).isdigit()
+        and not (fold(pairing.ours[row].name) and fold(pairing.theirs[polygon].name))
+    }
+
+
+def _city_first(text: str, known: set[str]) -> str:
+    """`Bekasi Kota` is Kota Bekasi, but Lima Puluh Kota is known as it stands."""
+    name, _, last = text.rpartition(" ")
+    turned = f"{last} {name}"
+    is_city = last.casefold() == CITY and fold(text) not in known and fold(turned) in known
+    return turned if is_city else text
+
+
+def _levels_differ(ours: str, theirs: str, plan: MatchPlan) -> bool:
+    """A regency often shares its name with a subdistrict, and a province with its capital."""
+    sides = ((ours, plan.table_key, plan.table_part), (theirs, plan.other_key, plan.other_part))
+    # A subdistrict's own name can begin with Kota, and then both files have that word.
+    stated = {
+        level(text, "" if part else header)
+        or (REGENCY if rank(text) == CITY and fold(ours) != fold(theirs) else "")
+        for text, header, part in sides
+    }
+    return len(stated - {""}) > 1
 
 
 def _names_agree(ours: str, theirs: str) -> bool:
@@ -134,7 +175,14 @@ def _scopes(
     known = {fold(left[a]): fold(right[b]) for a, b in found.items()}
     present = set(map(fold, right))
     known |= {fold(a): fold(b) for a, b in plan.parent_pairs if fold(b) in present}
-    return [known.get(fold(place.parent)) for place in ours], [fold(p.parent) for p in theirs]
+    their_scopes = [fold(place.parent) for place in theirs]
+    # A parent is often written on its first row only. A name that occurs once does without.
+    namesakes = positions(bare(place.key) for place in theirs)
+    homes = {name: their_scopes[at[0]] for name, at in namesakes.items() if len(at) == 1}
+    return [
+        known.get(fold(p.parent)) if fold(p.parent) else homes.get(bare(p.key), known.get(""))
+        for p in ours
+    ], their_scopes
 
 
 def positions(keys: Iterable[Hashable]) -> dict[Hashable, list[int]]:

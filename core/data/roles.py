@@ -22,6 +22,9 @@ from core.errors import InputError
 
 # These are matched against a header's words, joined by single spaces.
 _SECOND_BEST = re.compile(r"sever|sangat|buruk|jumlah|jml|number|count|\bn\b")
+_NOT_UNDERNOURISHED = re.compile(
+    r"\b(tinggi(?! badan)|lebih|normal|baik|obes\w*|outlier|overweight|tall|tidak|not)\b"
+)
 _PLACE_OR_PERIOD = re.compile(
     r"\b(prov|kab|kec|wadm|nm|adm)|\b(name|nama|state|region|regency|county|country|(sub)?district"
     r"|division|zone|kota|wilayah|puskesmas|year|tahun|month|bulan|periode?|semester|source|sumber"
@@ -61,10 +64,11 @@ def _propose_responses(table: pd.DataFrame, measures: list[str]) -> tuple[str, .
 
     counts = count_columns(table)
 
-    def drawbacks(column: str) -> tuple[bool, bool, bool]:
+    def drawbacks(column: str) -> tuple[bool, ...]:
         return (
+            bool(_NOT_UNDERNOURISHED.search(words_of(column))),
             column in counts,
-            table[column].max() > 100,
+            column not in counts and table[column].max() > 100,
             bool(_SECOND_BEST.search(words_of(column))),
         )
 

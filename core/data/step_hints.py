@@ -4,15 +4,16 @@ import re
 
 import pandas as pd
 
-from core.data.counts import count_columns
+from core.data.counts import count_columns, counts_outcomes
 from core.data.labels import name_column, word_columns
 from core.data.reading import quoted
-from core.data.suitability import is_outcome, numeric_columns, words_of
+from core.data.suitability import numeric_columns, words_of
 
 _PERIOD = re.compile(
     r"\b(year|tahun|periode?|semester|month|bulan|quarter|triwulan|date|tanggal)\b"
 )
 _INDICATOR = re.compile(r"\b(indi[ck]ator|[ck]ategor[iy]|variabel|variable|measure|jenis|status)\b")
+_COUNT = re.compile(r"\b(jumlah|jml|number|count|n|cases|kasus)\b")
 _VALUE = re.compile(r"\b(value|nilai|jumlah|count|angka|persentase|estimate)\b")
 
 
@@ -50,11 +51,14 @@ def hints(table: pd.DataFrame, responses: tuple[str, ...]) -> list[str]:
         if indicator := indicator_column(table):
             return [f"Each area has several rows, so spread {quoted(indicator)} into columns."]
     counts = count_columns(table)
+    # Small numbers are counts too where their header says so, or their fellow outcomes are large.
+    fellows = counts_outcomes(table)
     return [
         f"{quoted(response)} looks like a count, which is high wherever many children live, so "
         "make a rate of it or check its scale."
         for response in responses
-        if response in counts and table[response].max() > 100 and is_outcome(response)
+        if response in counts
+        and (fellows or table[response].max() > 100 or _COUNT.search(words_of(response)))
     ]
 
 

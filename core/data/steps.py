@@ -6,7 +6,7 @@ turn, saved, and applied to next year's table.
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,8 +14,9 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from core.data.categories import categories
-from core.data.labels import as_text, name_column, row_labels
-from core.data.matching import MatchPlan, match_rows
+from core.data.keys import fold, level
+from core.data.labels import as_text, name_column, row_labels, word_columns
+from core.data.matching import MatchPlan, match_doubts, match_rows
 from core.data.reading import listed, quoted
 from core.errors import InputError
 
@@ -27,14 +28,28 @@ class Applied(NamedTuple):
     sentence: str  # what was done, and everything that it dropped or could not do
 
 
-def row_keys(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
-    """Each row's text in `columns`, numbered from the second where rows have the same."""
+def _row_texts(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
     _require(table, columns)
     keys = pd.Series("", index=table.index, dtype="str")
     for position, column in enumerate(columns):
         keys += (", " if position else "") + as_text(table[column])
+    return keys
+
+
+def row_keys(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
+    """Each row's text in `columns`, numbered from the second where rows have the same."""
+    keys = _row_texts(table, columns)
     repeat = keys.groupby(keys).cumcount() + 1
     return keys.where((repeat == 1) & (keys != ""), (keys + " #" + repeat.astype(str)).str.strip())
+
+
+def _marks(table: pd.DataFrame, by: tuple[str, ...], rows: tuple[str, ...]) -> dict[str, str]:
+    """What tells each of `rows` from its namesakes: all its cells, or nothing if it has none."""
+    keys = row_keys(table, by)
+    found = keys.isin(rows)
+    shared = _row_texts(table, by).duplicated(keep=False)[found]
+    cells = _row_texts(table[found], tuple(table)).where(shared, "")
+    return dict(zip(keys[found], cells, strict=True))
 
 
 def _require(table: pd.DataFrame, columns: tuple[str, ...], numbers: bool = False) -> None:
@@ -54,11 +69,16 @@ def _areas(table: pd.DataFrame, rows: pd.Series | np.ndarray) -> str:
 
 
 def _area_numbers(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
-    """Rows that differ only in case or spaces are one area. A row that names none is its own."""
+    """Case, spaces and prefixes do not part an area. A row that names none is its own."""
     if not columns:
         raise InputError("Choose the columns that say which area a row belongs to.")
     _require(table, columns)
     texts = pd.DataFrame({column: categories(as_text(table[column])) for column in columns})
+    for column in word_columns(texts):
+        names = texts[column].map(lambda text: fold(text) or text, na_action="ignore")
+        levels = texts[column].map(lambda text: level(text) or None, na_action="ignore")
+        # Kab. Kolaka and Kec. Kolaka stay apart.
+        texts[column] = texts[column].mask(levels.groupby(names).transform("nunique") < 2, names)
     numbers = texts.groupby(list(columns), sort=False, dropna=False).ngroup()
     return numbers.mask(texts.isna().all(axis=1), len(table) + np.arange(len(table)))
 
@@ -135,6 +155,9 @@ class AddUp:
         kept = [c for c in table if c in self.areas or c in self.counts or same[c]]
         result = groups[kept].first().assign(**dict(sums.items()))
         said = [f"Added up {len(table):,} rows into {len(result):,}, by {_columns(self.areas)}."]
+        spellings = _row_texts(table, self.areas).groupby(groups.ngroup()).unique()
+        if merged := [" = ".join(map(quoted, names)) for names in spellings if len(names) > 1]:
+            said.append(f"Took as one area: {listed(merged)}.")
         if lost := [column for column in table if column not in kept]:
             said.append(f"Left out {_columns(lost)}, which differ within an area.")
         if (gaps := sums.isna().any(axis=1)).any():
@@ -196,11 +219,22 @@ class CorrectCell:
     row: str  # one of `row_keys(table, by)`
     column: str
     value: float | str | None
+    was: tuple[str, ...] = ()  # the cell's old text and its row's mark, from `pinned`
+
+    def found_in(self, table: pd.DataFrame) -> tuple[str, ...]:
+        _require(table, (self.column,))
+        old = as_text(table.loc[row_keys(table, self.by) == self.row, self.column])
+        return (*old, *_marks(table, self.by, (self.row,)).values())
 
     def apply(self, table: pd.DataFrame) -> Applied:
         _require(table, (self.column,))
         if not (found := row_keys(table, self.by) == self.row).any():
             raise InputError(f"A correction is for {quoted(self.row)}, which the table lacks.")
+        if self.was and self.was != self.found_in(table):
+            raise InputError(
+                f"The correction of {quoted(self.column)} for {quoted(self.row)} would no longer "
+                "meet the cell that it was made for."
+            )
         numeric = is_numeric_dtype(table[self.column])
         if self.value is not None and numeric == isinstance(self.value, str):
             kind = "a number" if numeric else "text"
@@ -219,9 +253,16 @@ class CorrectCell:
 class SetAside:
     by: tuple[str, ...]
     rows: tuple[str, ...]
+    marks: tuple[str, ...] = ()  # one for each row, from `pinned`
 
     def apply(self, table: pd.DataFrame) -> Applied:
-        keys = row_keys(table, self.by)
+        keys, now = row_keys(table, self.by), _marks(table, self.by, self.rows)
+        marks = zip(self.rows, self.marks, strict=False)
+        if moved := [quoted(row) for row, mark in marks if now.get(row, "") != mark]:
+            raise InputError(
+                f"Several rows share a name, so setting aside {listed(moved)} could now remove "
+                "another row than the one chosen."
+            )
         if not self.rows or (found := keys.isin(self.rows)).all():
             raise InputError("Choose some of the rows to set aside, but not all.")
         said = [f"Set aside {listed(keys[found], limit=100)}."] if found.any() else []
@@ -242,12 +283,15 @@ class JoinTable:
             raise InputError("Choose at least one column of the second table to add.")
         _require(table, tuple(self.plan.table_columns))
         position = match_rows(table, self.other, self.plan)
+        doubts = match_doubts(table, self.other, self.plan)
         if not (found := position >= 0).any():
-            raise InputError(f"No row matches one of {self.source}; choose other keys.")
+            refusal = f"No row matches one of {self.source}; choose other keys."
+            raise InputError(" ".join([refusal, *doubts]))
         added = self.other[list(self.columns)].reindex(position).set_axis(table.index)
         said = [
             f"Added {_columns(self.columns)} from {self.source} to {found.sum():,} of "
-            f"{len(table):,} rows."
+            f"{len(table):,} rows.",
+            *doubts,
         ]
         if not found.all():
             said.append(f"It has nothing for {_areas(table, ~found)}.")
@@ -279,6 +323,16 @@ class AddColumn:
 Step: TypeAlias = (
     PickPeriod | Spread | AddUp | Rate | Rescale | CorrectCell | SetAside | JoinTable | AddColumn
 )
+
+
+def pinned(step: Step, table: pd.DataFrame) -> Step:
+    """A new step that remembers the rows it was made for, and so refuses to move to others."""
+    if isinstance(step, CorrectCell):
+        return replace(step, was=step.found_in(table))
+    if isinstance(step, SetAside):
+        marks = _marks(table, step.by, step.rows)
+        return replace(step, marks=tuple(marks.get(row, "") for row in step.rows))
+    return step
 
 
 class Prepared(NamedTuple):

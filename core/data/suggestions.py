@@ -7,9 +7,18 @@ from rapidfuzz import fuzz, process
 
 from core.data.keys import CITY, bare, fold, rank
 from core.data.match_plan import Place
-from core.data.pairing import SEVERAL_POLYGONS, SEVERAL_ROWS, Pairing, positions
+from core.data.pairing import (
+    CITY_OR_REGENCY,
+    OTHER_LEVEL,
+    SEVERAL_POLYGONS,
+    SEVERAL_ROWS,
+    UNCHECKED,
+    Pairing,
+    positions,
+)
 
 _LEAST_LIKENESS = 70
+_STRONG_LIKENESS = 80
 _CANDIDATES = 5
 _MOST_COMPARISONS = 30_000_000
 _DIRECTION = re.compile(
@@ -39,6 +48,8 @@ def suggest_polygons(pairing: Pairing) -> dict[int, int]:
             name, choices, scorer=fuzz.ratio, limit=_CANDIDATES, score_cutoff=_LEAST_LIKENESS
         )
         near = [match for match in near if not _contradict(ours[row], theirs[match[2]])]
+        if reason == CITY_OR_REGENCY:  # A bare name is more often the regency's.
+            near = [match for match in near if fold(theirs[match[2]]) == fold(ours[row])]
         if len(near) < 2 or near[0][0] != near[1][0]:
             scored += [(-likeness, row, polygon) for _, likeness, polygon in near]
     suggested = {}
@@ -49,10 +60,19 @@ def suggest_polygons(pairing: Pairing) -> dict[int, int]:
     return suggested
 
 
+def is_strong(pairing: Pairing, row: int, polygon: int) -> bool:
+    """Whether a suggestion is good enough to be preselected."""
+    ours, theirs = bare(_wording(pairing.ours[row])), bare(_wording(pairing.theirs[polygon]))
+    alike = fuzz.ratio(ours, theirs) >= _STRONG_LIKENESS or ours in theirs or theirs in ours
+    return alike and pairing.reasons[row] not in (CITY_OR_REGENCY, OTHER_LEVEL)
+
+
 def least_alike_first(pairing: Pairing) -> dict[int, int]:
     """The disputed rows, so that another place is not buried among mere misspellings."""
 
     def likeness(pair: tuple[int, int]) -> float:
+        if pairing.reasons[pair[0]] == UNCHECKED:
+            return float("inf")
         return fuzz.ratio(bare(pairing.ours[pair[0]].name), bare(pairing.theirs[pair[1]].name))
 
     return dict(sorted(pairing.disputed.items(), key=likeness))

@@ -74,5 +74,9 @@ class Sample:
     def far_values(self) -> list[tuple[int, int]]:
         """(response, row) of values so far out that they would decide any clustering alone."""
         low, middle, high = np.quantile(self.y, (0.05, 0.5, 0.95), axis=1, keepdims=True)
-        far = (np.abs(self.y - middle) > FAR * (high - low)) & (high > low) & (self.weight > 0)
+        off, width = np.abs(self.y - middle), high - low
+        if self.y.shape[1] < 30:  # One far value would widen the middle 90% itself.
+            deviation = np.median(off, axis=1, keepdims=True)
+            width = np.where(deviation > 0, 4.9 * deviation, width)  # Equal for normal values.
+        far = (off > FAR * width) & (width > 0) & (self.weight > 0)
         return [(response, row) for response, row in np.argwhere(far).tolist()]

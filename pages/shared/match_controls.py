@@ -15,6 +15,7 @@ from core.data.keys import fold
 from core.data.labels import word_columns
 from core.data.matching import Join, MatchPlan, plan_for, propose_plan
 from core.data.pairing import SEVERAL_POLYGONS
+from core.data.suggestions import is_strong
 from pages.shared.widgets import escape, show_table
 
 if TYPE_CHECKING:
@@ -160,10 +161,10 @@ class _Review:
     def conflict(self, table: pd.DataFrame, polygons: pd.DataFrame) -> None:
         plan, pairs = self.plan, self.joined.pairs(self.joined.pairing.disputed)
         with st.container(border=True):
-            st.markdown(f"**Codes whose names disagree ({len(pairs):,})**")
+            st.markdown(f"**Codes that the names do not confirm ({len(pairs):,})**")
             st.caption(
                 "Code systems can reuse each other's numbers, as BPS and Kemendagri do. Keep the "
-                "codes only if every line below is one place under two names."
+                "codes only if every line below is the same place in both files."
             )
             lines = [(ours.key, ours.name, theirs.name) for ours, theirs in pairs]
             show_table(pd.DataFrame(lines, columns=["Code", "In the table", "In the boundaries"]))
@@ -249,13 +250,15 @@ class _Review:
         taken = set(pairing.found.values()) - {current}
         name, choice, action = _line()
         label = escape(pairing.ours[row].label)
-        name.markdown(label)
+        name.markdown(label, help=escape(pairing.reasons[row]) if current is None else None)
+        weak = first is not None and current is None and not is_strong(pairing, row, first)
+        guess = f"Perhaps {pairing.theirs[first].label}" if first is not None else "Pick a polygon"
         picked: int | None = choice.selectbox(
             f"Polygon for {label}",
             options if first is None else [first, *options],
-            index=None if first is None else 0,
+            index=None if first is None or weak else 0,
             format_func=lambda i: pairing.theirs[i].label + (" – in use" if i in taken else ""),
-            placeholder="Pick a polygon",
+            placeholder=guess,
             label_visibility="collapsed",
             key=f"match_polygon_{row}_{first}_{self.plan.other_key}_{label}",
         )

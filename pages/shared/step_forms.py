@@ -10,7 +10,7 @@ from core.data import step_hints, steps
 from core.data.counts import count_columns
 from core.data.draft import Draft
 from core.data.labels import as_text, name_column
-from core.data.matching import match_rows, plan_for, propose_plan
+from core.data.matching import match_doubts, match_rows, plan_for, propose_plan
 from core.data.reading import Reading
 from core.data.suitability import numeric_columns
 from pages.shared.session import workspace
@@ -118,6 +118,8 @@ def _join_table(draft: Draft) -> steps.Step | None:
         f"{matched:,} of {len(draft.data):,} rows match. Only sure matches count: to join a row "
         "that is spelled differently, correct its cell first."
     )
+    for doubt in match_doubts(draft.data, second.data, plan):
+        st.warning(escape(doubt), icon=":material/warning:")
     others = [c for c in second.data if c not in (plan.other_key, name_column(second.data))]
     columns = st.multiselect("Columns to add", list(second.data), others, wrap=True)
     return steps.JoinTable(second.data, second.source, plan, tuple(columns))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import IO, Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.data.reading import MAX_BYTES, Question, Reading
 from core.data.table_options import DECIMAL_MARKS, MAX_HEADER_ROWS, SEPARATORS, TableOptions
@@ -50,8 +51,18 @@ class _Memory:
             self.accepted, self.reading, self.refused, self.error = attempt, reading, None, None
 
 
-def table_input(key: str, label: str, hint: str, current: Reading | None, on_read: OnRead) -> None:
-    """`current` is the reading in use. `on_read` takes each new one, or raises `InputError`."""
+def table_input(
+    key: str,
+    label: str,
+    hint: str,
+    current: Reading | None,
+    on_read: OnRead,
+    wide: DeltaGenerator | None = None,
+) -> None:
+    """`current` is the reading in use. `on_read` takes each new one, or raises `InputError`.
+
+    The preview goes in `wide`, if given.
+    """
     memory: _Memory = workspace().drafts.setdefault(key, _Memory())
     if memory.reading is not None and (current is None or current.source != memory.reading.source):
         memory.accepted = memory.reading = memory.refused = memory.error = None
@@ -71,7 +82,7 @@ def table_input(key: str, label: str, hint: str, current: Reading | None, on_rea
     rows, columns = current.data.shape
     sheet = f", sheet **{escape(current.sheets[0])}**," if len(current.sheets) > 1 else ""
     st.markdown(f"**{escape(current.source)}**{sheet} has {rows:,} rows and {columns:,} columns.")
-    with st.expander("Check how it was read", key=f"{key}_check"):
+    with (wide or st).expander("Check how it was read", key=f"{key}_check"):
         _preview(current)
         if memory.accepted:
             _corrections(_Controls(key, memory, memory.accepted, on_read), current)

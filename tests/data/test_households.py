@@ -11,18 +11,23 @@ from core.data.household_roles import carried_over, moved, offer_columns, propos
 from core.data.households import (
     Category,
     HouseholdChoices,
+    HouseholdTable,
     Predictor,
     family_template,
     labelled,
     load_families,
-    read_households,
     select_rows,
 )
+from core.data.tables import read_table
 from core.errors import InputError
 
 
+def households_in(content):
+    return HouseholdTable(read_table(io.BytesIO(content)).data, "families.csv")
+
+
 def table_of(**columns):
-    return read_households(io.BytesIO(pd.DataFrame(columns).to_csv(index=False).encode()))
+    return households_in(pd.DataFrame(columns).to_csv(index=False).encode())
 
 
 @pytest.mark.parametrize(
@@ -117,4 +122,4 @@ def test_the_sample_is_what_its_script_makes_and_stays_synthetic_when_uploaded()
     made = make_families(pd.read_csv(sample.TABLE))
     assert made.to_csv(index=False, lineterminator="\n").encode() == family_template()
     assert len(load_families().data) == 23_150
-    assert read_households(io.BytesIO(family_template())).synthetic
+    assert households_in(family_template()).synthetic

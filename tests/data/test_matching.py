@@ -47,10 +47,10 @@ def test_different_keys_stay_apart(one, other):
 
 def test_the_report_lists_both_sides(squares):
     table = pd.DataFrame({"code": [7403, 7409, np.nan, 7401]})
-    joined = join(table, squares(code=["74.01", "74.02", "74.03"]), CODE_ALONE)
+    joined = join(table, squares(code=["7401", "7402", "7403"]), CODE_ALONE)
     assert joined.polygon.tolist() == [2, -1, -1, 0]
     assert joined.unmatched_rows["Key"].to_dict() == {1: "7409", 2: ""}
-    assert joined.unmatched_polygons["Key"].tolist() == ["74.02"]
+    assert joined.unmatched_polygons["Key"].tolist() == ["7402"]
 
 
 def test_a_code_that_became_a_number_finds_its_polygon(squares):
@@ -188,7 +188,7 @@ def test_a_large_file_is_cut_to_the_tables_surroundings(squares):
     joined = join(pd.DataFrame({"code": ["122", "120"]}), layer, CODE_ALONE)
     assert joined.boundaries["code"][joined.polygon].tolist() == ["122", "120"]
     assert joined.unmatched_polygons["Key"].tolist() == ["121"]
-    assert "47 of the 50" in joined.notes[0]
+    assert "47 of the 50" in joined.notes[-1]
 
 
 @pytest.fixture(scope="module")

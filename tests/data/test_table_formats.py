@@ -15,7 +15,7 @@ from odf import opendocument, table, text
 
 from core.data import workbooks
 from core.data.household_roles import propose_predictor
-from core.data.households import ORDINAL, read_households
+from core.data.households import ORDINAL, HouseholdTable
 from core.data.reading import Question
 from core.data.tables import TableOptions, read_table
 from core.errors import InputError
@@ -211,7 +211,7 @@ def test_an_ordinal_survey_variable_is_proposed_in_the_order_of_its_codes():
         variable_value_labels={"floor": {1: "Earth", 2: "Bamboo", 3: "Tile"}},
         variable_measure={"floor": "ordinal"},
     )
-    predictor = propose_predictor(read_households(file), "floor")
+    predictor = propose_predictor(HouseholdTable(read_table(file).data, "floors.sav"), "floor")
     assert (predictor.level, list(predictor.labels)) == (ORDINAL, ["Earth", "Bamboo", "Tile"])
 
 

@@ -1,0 +1,201 @@
+"""Files and clicks that could put a wrong number on an area without a word."""
+
+import pandas as pd
+import pytest
+
+from core import InputError, read_boundaries, read_table
+from core.data import step_hints, steps
+from core.data.draft import Draft
+from core.data.matching import MatchPlan, join, match_rows, propose_plan
+from core.data.reading import Question
+from core.data.suggestions import is_strong
+from tests.data.test_steps import draft_of, problems
+from tests.data.test_table_formats import xlsx
+from tests.data.test_tables import column, read
+
+NAME = MatchPlan("name", "name")
+
+
+def test_keys_are_proposed_again_once_a_long_table_is_wide(real_data):
+    draft = Draft().with_table(read_table(real_data / "messy/jatim_status_gizi_long.xlsx"))
+    layer = read_boundaries(real_data / "boundaries/indonesia_kabkota_kemendagri2025.gpkg")
+    draft = draft.with_boundaries(layer).with_step(steps.PickPeriod("periode_update", "2019-S2"))
+    indicator, value = step_hints.indicator_column(draft.data), step_hints.value_column(draft.data)
+    areas = step_hints.area_columns_of(draft.data, indicator, value)
+    draft = draft.with_step(steps.Spread(tuple(areas), indicator, value))
+    placed = draft.joined.polygon[draft.joined.polygon >= 0]
+    assert draft.joined.boundaries["kode_prov"][placed].astype(str).tolist() == ["35"] * 24
+    assert "3572, 3571, 3573, 3574, 3575, 3576, 3577" in problems(draft)  # Each is used twice.
+
+
+def test_repeated_codes_are_reported_where_names_are_the_key():
+    draft = draft_of(kode=list("12344"), area=list("ABCDE"), stunting=[1.5, 2, 3, 4, 5])
+    assert "uses these more than once: 4." in problems(draft)
+
+
+def test_a_plan_that_places_no_row_is_not_proposed(squares):
+    assert propose_plan(pd.DataFrame({"name": ["Muna"] * 2}), squares(name=["Muna"])) is None
+
+
+def test_a_merged_area_is_not_named_after_one_piece(squares):
+    layer = squares(code=["35", "35", "36"], name=["Pacitan", "Kediri", "Serang"])
+    joined = join(pd.DataFrame({"code": ["36"]}), layer, MatchPlan("code", "code", None, "name"))
+    assert joined.boundaries["name"].tolist() == ["Pacitan, Kediri", "Serang"]
+
+
+def test_codes_without_names_are_asked_about_or_noted(squares):
+    table = pd.DataFrame({"code": ["7401", "7402"]})
+    layer = squares(code=["74.01", "74.02"], name=["Kolaka", "Konawe"])
+    plan = propose_plan(table, layer)
+    joined = join(table, layer, plan)
+    assert "Kolaka" in joined.conflict and joined.polygon.tolist() == [-1, -1]
+    kept = join(table, layer, plan.confirming(joined.pairs(joined.pairing.disputed)))
+    assert (kept.conflict, kept.polygon.tolist()) == ("", [0, 1])
+    assert "code alone: 2" in join(table, layer.assign(code=table["code"]), plan).notes[0]
+
+
+def test_a_nameless_row_waits_while_another_code_is_disputed(squares):
+    table = pd.DataFrame({"code": ["71", "72"], "name": ["Buton", None]})
+    layer = squares(code=["71", "72"], name=["Kolaka", "Konawe"])
+    assert match_rows(table, layer, MatchPlan("code", "code", "name", "name")).tolist() == [-1, -1]
+
+
+def test_a_second_table_names_its_conflicting_codes():
+    draft = draft_of(code=["71", "72"], name=["Buton", "Muna"], stunting=[1.5, 2.5])
+    other = pd.DataFrame({"code": ["71", "72"], "name": ["Kolaka", "Muna"], "poor": [3, 4]})
+    step = steps.JoinTable(other, "b.csv", MatchPlan("code", "code", "name", "name"), ("poor",))
+    assert "“Kolaka” in the second table" in draft.with_step(step).prepared.sentences[0]
+
+
+@pytest.mark.parametrize(
+    ("header", "ours", "their_header", "theirs"),
+    [
+        ("name", "Kabupaten Kolaka", "kecamatan", "Kolaka"),
+        ("name", "Kec. Kolaka", "name", "Kabupaten Kolaka"),
+        ("provinsi", "JAMBI", "name", "Kota Jambi"),
+    ],
+)
+def test_a_namesake_of_another_level_is_only_suggested(squares, header, ours, their_header, theirs):
+    table, layer = pd.DataFrame({header: [ours]}), squares(**{their_header: [theirs]})
+    joined = join(table, layer, MatchPlan(header, their_header))
+    assert (joined.polygon.tolist(), joined.suggestions) == ([-1], {0: 0})
+    assert not is_strong(joined.pairing, 0, 0)
+
+
+def test_cities_are_found_by_a_suffix_and_noted_without_one(squares):
+    ours = ["Bandung (Kota)", "Bekasi Kota", "Lima Puluh Kota", "JAMBI", "Bima", "Pomalaa"]
+    theirs = ["Kota Bandung", "Kota Bekasi", "Kabupaten Lima Puluh Kota", "Kota Jambi"]
+    layer = squares(name=[*theirs, "Kota Bima", "Kabupaten Bima", "Malaka", "Kabupaten Bandung"])
+    joined = join(pd.DataFrame({"name": ours}), layer, NAME)
+    assert joined.polygon.tolist() == [0, 1, 2, 3, -1, -1]
+    assert joined.notes[0].endswith("check them: “JAMBI” as “Kota Jambi”.")
+    assert joined.suggestions == {4: 5, 5: 6}
+    assert not any(is_strong(joined.pairing, *pair) for pair in joined.suggestions.items())
+
+
+def test_a_unique_name_needs_no_parent(squares):
+    layer = squares(name=["Wolio", "Wabula", "Baru", "Baru"], kab=["Buton"] * 3 + ["Muna"])
+    table = pd.DataFrame({"name": ["Wolio", "Wabula", "Baru"], "kab": ["Buton", None, None]})
+    plan = MatchPlan("name", "name", table_parent="kab", other_parent="kab")
+    assert match_rows(table, layer, plan).tolist() == [0, 1, -1]
+
+
+@pytest.mark.parametrize(
+    "first", [steps.PickPeriod("year", "2023"), steps.SetAside(("area",), ("C",))]
+)
+@pytest.mark.parametrize(
+    "second",
+    [steps.CorrectCell(("area",), "C", "stunting", 22.0), steps.SetAside(("area",), ("C",))],
+)
+def test_undoing_moves_no_step_to_a_namesake(first, second):
+    draft = draft_of(area=list("ACAC"), year=[2022, 2022, 2023, 2023], stunting=[10, 12, 20, 220])
+    with pytest.raises(InputError, match="undo that first"):
+        draft.with_step(first).with_step(second).without_step(0)
+
+
+def test_a_table_that_has_the_right_scale_is_not_rescaled():
+    draft = draft_of(area=list("AB"), stunting=[213, 150]).with_step(steps.Rescale("stunting", 0.1))
+    later = draft.with_table(read("area,stunting\nA,21.3\nB,15.5\n"))
+    assert later.data["stunting"].tolist() == [21.3, 15.5]
+    assert "already has that scale" in later.notes()[0]
+
+
+def test_prefixes_part_areas_only_where_their_levels_differ():
+    draft = draft_of(area=["Kec. Darma", "Darma", "Kab. Bima", "Kec. Bima"], n=[10, 20, 40, 80])
+    draft = draft.with_step(steps.AddUp(("area",), ("n",)))
+    assert draft.data["n"].tolist() == [30, 40, 80]
+    assert "“Kec. Darma” = “Darma”" in draft.prepared.sentences[0]
+
+
+def test_steps_and_roles_take_labelled_columns():
+    labelled = {
+        "area": ["Wolio", "Wolio", "Muna", "Muna", "Bima", "Bima"],
+        "kind": ["stunting", "wasting"] * 3,
+        "setting": ["Urban", "Urban", "Rural", "Rural", None, None],
+    }
+    columns = {
+        k: pd.Categorical(v, ["Unused", *sorted(set(v) - {None})]) for k, v in labelled.items()
+    }
+    long = draft_of(**columns, value=[21.0, 5, 13, 4, 30, 9])
+    assert long.with_step(steps.AddUp(("area",), ("value",))).data["value"].tolist() == [26, 17, 39]
+    assert len(long.with_step(steps.PickPeriod("kind", "wasting")).data) == 3
+    wide = long.with_step(steps.Spread(("area", "setting"), "kind", "value"))
+    wide = wide.with_step(steps.SetAside(("area",), ("Muna",))).with_roles(predictors=("setting",))
+    wide = wide.with_step(steps.CorrectCell(("area",), "Bima", "setting", "Coast"))
+    assert wide.dataset().values.to_numpy().tolist() == [[21, 5, "Urban"], [30, 9, "Coast"]]
+    levels = long.with_roles(predictors=("setting",)).dataset().values["setting"].cat.categories
+    assert list(levels) == ["Rural", "Urban"]
+
+
+REST = "B,1500,1400\nC,1200,1100\nD,800,700\nE,850,760\n"
+
+
+@pytest.mark.parametrize(
+    "first", ["2010,1999", "2010,-", "<5,<5", "belum lapor,belum lapor", "x,x"]
+)
+@pytest.mark.parametrize("header", ["kec,balita,ditimbang", "kec,balita,\n,L,P"])
+def test_an_odd_first_row_is_still_an_area(header, first):
+    assert read(f"{header}\nA,{first}\n{REST}").data["kec"].tolist() == list("ABCDE")
+
+
+def test_counts_taken_for_a_header_of_years_are_pointed_out():
+    assert "2010, 1999 as years" in read(f"A,2010,1999\n{REST}").notes[0]
+
+
+def test_numbers_can_be_the_second_row_of_a_header():
+    data = read("Kec,S,,W,\n,1,2,1,2\nA,11,12,13,14\nB,15,16,17,18\nC,12,13,14,15\n").data
+    assert list(data) == ["Kec", "S 1", "S 2", "W 1", "W 2"]
+
+
+def test_a_remark_does_not_make_an_area_a_total():
+    text = "kec,st,ket\nA,1,ok\nB,2,jumlah belum final\nC,3,revisi\nD,4,baru\nJumlah semua,10,\n"
+    assert read(text).data["kec"].tolist() == list("ABCD")
+
+
+def test_withheld_numbers_leave_a_column_numeric():
+    values, notes = column("<5", "<5", "13", "<5", "14")
+    assert values[2::2] == [13, 14] and "row 2 (“<5”)" in notes
+
+
+def test_thousands_marks_are_not_taken_for_decimals_unasked():
+    cells = ("1.033", "878", "1.87", "3.004", "950")
+    with pytest.raises(Question):
+        column(*cells)
+    values, notes = column(*cells, decimal=",")
+    assert values == [1033, 878, 1.87, 3004, 950] and "row 4 (“1.87”)" in notes
+    with pytest.raises(Question):
+        read("a;n;rate\nA;1.033;12.5\nB;2.150;13.1\n")
+    assert "“1.033”" in read_table(xlsx([["a", "n"], ["A", 1.033], ["B", 2150]])).notes[0]
+
+
+def test_codes_for_missing_are_found_in_a_small_table():
+    report = problems(draft_of(area=list("ABCDEFG"), stunting=[12.5, -99, 13.1, 999, 14, 15, 11]))
+    assert "negative values" in report and "No prevalence is above 100%" in report
+    assert "check them: B (-99), D (999)" in report
+
+
+def test_counts_of_the_undernourished_are_proposed_with_a_warning():
+    counts = {"TB/U Tinggi": [3, 9], "TB/U Normal": [900, 700], "TB/U Pendek": [80, 60]}
+    draft = draft_of(area=list("AB"), **counts)
+    assert draft.roles.responses == ("TB/U Pendek",)
+    assert "looks like a count" in step_hints.hints(draft.data, draft.roles.responses)[0]
