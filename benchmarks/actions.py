@@ -69,10 +69,10 @@ def visit(clock: Clock, page: Page, table: Path, boundaries: Path) -> bytes:
     step("Compare on held-out areas, and map", user.go_to, "Map")
     step("Change the map's layer", user.choose, "Layer", "Observed Stunting")
     step("Open an area's card", user.choose, "Area", read_table(table).data["Area"][5])
+    step("Make the report, the workbook and the zip", user.go_to, "Export")
     for title in ("Upload", "Explore", "Number of clusters", "Cluster models", "Map", "Export"):
         step(f"Return to {title}", user.go_to, title)
-    clock.time("Download the report", lambda: user.fetch_download(page, "Word report"))
-    clock.time("Download the workbook", lambda: user.fetch_download(page, "Excel workbook"))
+    clock.time("Download everything", lambda: user.fetch_download(page, "Download everything"))
     return clock.time("Save", lambda: user.fetch_download(page, "Save this analysis"))[1]
 
 

@@ -54,7 +54,7 @@ def _serve(options: argparse.Namespace) -> None:
     """Streamlit reads its settings from the folder beside `app.py`."""
     from streamlit.web.cli import main as streamlit
 
-    from core.analysis.jobs import start_warm_up
+    from core.analysis.warmup import start_warm_up
 
     command = ["run", str(ROOT / "app.py")]
     if options.port is not None:

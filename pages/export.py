@@ -30,7 +30,7 @@ KINDS = {".gpkg": "GeoPackage", ".geojson": "GeoJSON", ".zip": "Shapefile"}
 
 
 def area_answer() -> AreaAnalysis | None:
-    if household_state().table and not workspace().dataset:
+    if household_state().source and not workspace().dataset:
         return None
     if analysis := current_analysis(require_dataset()):
         show_answer(analysis)
@@ -39,13 +39,13 @@ def area_answer() -> AreaAnalysis | None:
 
 def household_answer() -> tuple[HouseholdAnalysis | None, bool]:
     """The analysis, and whether its rows are to be exported."""
-    if household_state().table is None:
+    if household_state().source is None:
         return None, False
     if (analysis := household_analysis(household_state())) is None:
         link_to("household", "Finish the household analysis to export it")
         return None, False
     st.markdown(f"**Households.** {escape(household_findings(analysis)[0])}")
-    return analysis, st.checkbox(
+    return analysis, household_state().table is not None and st.checkbox(
         "Include each household's row and risk",
         help="The zip and the saved analysis then hold every column that you uploaded, names and "
         "identifiers too. The report and the workbook never do.",

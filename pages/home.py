@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.analysis.warmup import start_warm_up
 from core.errors import InputError
 from core.export.files import zip_bytes
 from pages.shared.session import workspace
@@ -66,6 +67,7 @@ with st.expander("Open a saved analysis", icon=":material/folder_open:"):
     if loaded is not None:
         st.caption("It takes the place of the work that you have now.")
     if st.button("Open", type="primary", disabled=file is None) and file:
+        start_warm_up().wait()
         from pages.shared.opening import open_saved
 
         try:

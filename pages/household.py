@@ -40,7 +40,7 @@ def offer_run(table: HouseholdTable) -> None:
 start_page("household", "Find which families or persons are most at risk, and where they live.")
 state = household_state()
 table = state.table
-if (shown := table or state.saved) is None:
+if (shown := state.source) is None:
     household_source(state)
     st.stop()
 

@@ -30,16 +30,6 @@ def _pool() -> ThreadPool:
     return ThreadPool(WORKERS)
 
 
-@cache
-def start_warm_up() -> None:
-    """Compile the numba kernels in the background, once for the process."""
-    # The engine loads on the caller's thread: two threads importing a library can see half of it.
-    import core.clustering.fuzzy_mars  # noqa: F401
-    from core.analysis.warmup import warm_up
-
-    threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
-
-
 class Job(Generic[Result]):
     """One piece of work. `result` is set once it is done; `message` says why if it is refused."""
 

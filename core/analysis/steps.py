@@ -26,14 +26,16 @@ STEPS = (
     Step(
         "evidence",
         "Checking the clusters against chance",
-        lambda a: bool(a.clusters) and a.settings.grouping == BY_MODELS,
+        lambda a: (
+            bool(a.clusters) and a.settings.grouping == BY_MODELS and a.settings.replicates > 0
+        ),
         lambda a: a.settings.replicates,
         lambda a, monitor: check_chance(a.dataset, a.settings, a.fit, monitor),
     ),
     Step(
         "uncertainty",
         "Resampling for stability and intervals",
-        lambda a: bool(a.groups),
+        lambda a: bool(a.groups) and a.settings.resamples > 1,
         lambda a: (len(a.clusters), a.settings.resamples),
         lambda a, monitor: resample(a.dataset, a.settings, a.fit, a.clustering, monitor),
     ),

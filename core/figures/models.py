@@ -1,5 +1,6 @@
 """The charts of an analysis of areas."""
 
+from dataclasses import replace
 from itertools import combinations
 from typing import Any
 
@@ -11,7 +12,7 @@ from core.analysis.profiles import importance_table, profile
 from core.figures.charts import Axis, Chart, Heat, Marks, Panel
 from core.figures.palette import BORDER, HIGHLIGHT, cluster_colour
 from core.mars.basis import Equation
-from core.mars.effects import AVERAGED_ROWS, Dependence
+from core.mars.effects import AVERAGED_ROWS, CURVE_RANGE, Dependence
 from core.mars.marsbc import predict_responses
 from core.mars.sample import Sample
 
@@ -25,7 +26,7 @@ def group_colour(group: Group) -> str:
 
 
 def _chart(analysis: AreaAnalysis, *parts: Any, **layout: Any) -> Chart:
-    return Chart(*parts, **layout, synthetic=analysis.dataset.synthetic)
+    return replace(Chart(*parts, **layout), synthetic=analysis.dataset.synthetic)
 
 
 def _beside(position: int, count: int) -> float:
@@ -124,7 +125,7 @@ def effect_chart(analysis: AreaAnalysis, response: str) -> Chart:
             x = curve["value"]
             if levels:
                 x = pd.Index(levels).get_indexer(curve["level"]) + _beside(g, len(curves))
-            look = group.name, group_colour(group), *bounds, not main
+            look: tuple[Any, ...] = group.name, group_colour(group), *bounds, not main
             marks.append(Marks("markers" if levels else "line", x, curve["estimate"], *look))
         up = Axis(response if k % 3 == 0 else "", limits=limits)
         panels.append(Panel(marks, Axis(column, levels), up))
@@ -141,7 +142,8 @@ def _surface(equation: Equation, sample: Sample, pair: tuple[int, int]) -> Panel
     """Cells are bands of two predictors, left blank where the model has no area."""
     middles, bands = [], []
     for values in sample.x[list(pair)]:
-        edges = np.linspace(*np.quantile(values, (0.025, 0.975)), SURFACE_BANDS + 1)
+        low, high = np.quantile(values, CURVE_RANGE)
+        edges = np.linspace(low, high, SURFACE_BANDS + 1)
         few = np.unique(values)
         middles.append(few if len(few) <= SURFACE_BANDS else (edges[1:] + edges[:-1]) / 2)
         bands.append(np.abs(values[:, None] - middles[-1]).argmin(axis=1))

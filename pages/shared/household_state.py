@@ -50,6 +50,11 @@ class HouseholdState:
         return state
 
     @property
+    def source(self) -> HouseholdTable | HouseholdAnalysis | None:
+        """What the page has to show: the rows, or an analysis that was saved without them."""
+        return self.table or self.saved
+
+    @property
     def key(self) -> object:
         return self.table and self.table.fingerprint, self.choices
 

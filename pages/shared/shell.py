@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from core import __version__
-from core.analysis.jobs import start_warm_up
+from core.analysis.warmup import start_warm_up
 from core.errors import InputError
 from core.locations import ASSETS, ROOT
 from pages.shared.session import workspace
@@ -47,6 +47,9 @@ def run_current_page() -> None:
         st.title("Gizi Atlas", anchor=False)
         st.button("Sign in", icon=":material/login:", type="primary", on_click=st.login)
         return
+    imported = start_warm_up()
+    if page.url_path:  # Home needs none of the slow libraries
+        imported.wait()
     try:
         page.run()
     except InputError as error:
@@ -69,7 +72,6 @@ def start_page(name: str, lead: str | None = None, *, title: str | None = None) 
             st.badge("Synthetic data", icon=":material/science:", color="orange")
     if lead:
         st.caption(lead)
-    start_warm_up()
 
 
 def link_to(name: str, label: str | None = None) -> None:
@@ -96,6 +98,7 @@ def require_dataset() -> Dataset:
 
 def use_sample() -> None:
     """Make the synthetic sample this user's dataset."""
+    start_warm_up().wait()
     from core.data.draft import Draft
     from pages.shared.upload_state import upload_state
 
