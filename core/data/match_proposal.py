@@ -11,7 +11,7 @@ from pandas.api.types import is_numeric_dtype
 from core.data.keys import bare, is_running_number, key_texts
 from core.data.labels import is_code_header, name_column, word_columns
 from core.data.match_plan import MatchPlan
-from core.data.pairing import SEPARATOR, SEVERAL_POLYGONS, pair, places
+from core.data.pairing import CITY_OR_REGENCY, SEPARATOR, SEVERAL_POLYGONS, pair, places
 
 _PAIRS_TRIED = 4
 _LEAST_SHARED = 0.05  # Fewer keys in common are namesakes, like a province and its capital.
@@ -47,9 +47,9 @@ def propose_plan(
         pieces = list(pairing.reasons.values()).count(SEVERAL_POLYGONS)
         if pieces and plan.table_name:  # Polygons with names of their own are no pieces.
             pieces *= other.groupby(plan.other_key)[plan.other_name].nunique().median() < 2
-        return len(pairing.found) + len(
-            pairing.disputed
-        ) + 0.9 * pieces, plan.table_key not in words
+        undecided = list(pairing.reasons.values()).count(CITY_OR_REGENCY)
+        rows = len(pairing.found) + len(pairing.disputed) + 0.9 * pieces + 0.5 * undecided
+        return rows, plan.table_key not in words
 
     enough = _LEAST_SHARED * min(len(table), len(other))
     ranked = sorted((k for k in shared if shared[k] >= max(enough, 1)), key=lambda k: -shared[k])

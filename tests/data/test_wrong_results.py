@@ -37,6 +37,11 @@ def test_a_plan_that_places_no_row_is_not_proposed(squares):
     assert propose_plan(pd.DataFrame({"name": ["Muna"] * 2}), squares(name=["Muna"])) is None
 
 
+def test_names_that_could_all_be_cities_still_get_a_plan(squares):
+    layer = squares(name=["Kota Bima", "Kabupaten Bima"])
+    assert propose_plan(pd.DataFrame({"name": ["Bima"]}), layer) == NAME
+
+
 def test_a_merged_area_is_not_named_after_one_piece(squares):
     layer = squares(code=["35", "35", "36"], name=["Pacitan", "Kediri", "Serang"])
     joined = join(pd.DataFrame({"code": ["36"]}), layer, MatchPlan("code", "code", None, "name"))
