@@ -48,12 +48,13 @@ def read_geopackage(content):
     with closing(sqlite3.connect(":memory:")) as database:
         database.deserialize(content)
         frame = pd.read_sql("select * from synthetic_results", database)
-    return frame, shapely.from_wkb([blob[40:] for blob in frame["geom"]])
+    return frame, shapely.from_wkb([blob and blob[40:] for blob in frame["geom"]])
 
 
 def read_geojson(content):
     features = json.loads(content)["features"]
-    return pd.DataFrame(f["properties"] for f in features), [shape(f["geometry"]) for f in features]
+    shapes = [f["geometry"] and shape(f["geometry"]) for f in features]
+    return pd.DataFrame(f["properties"] for f in features), shapes
 
 
 def read_shapefile(content):
@@ -62,7 +63,8 @@ def read_shapefile(content):
     reader = shapefile.Reader(**parts)
     key = pd.read_csv(files.open("field_names.csv"), index_col="Field")["Full name"]
     frame = pd.DataFrame(record.as_dict() for record in reader.records())
-    return frame.set_axis(key[frame.columns], axis=1), list(map(shape, reader.shapes()))
+    shapes = [shape(one) if one.points else None for one in reader.shapes()]
+    return frame.set_axis(key[frame.columns], axis=1), shapes
 
 
 READERS = {
@@ -77,7 +79,7 @@ def test_the_numbers_of_the_page_lie_on_the_original_polygons(analysis, name):
     frame, shapes = READERS[name](gis_files(analysis)[name]())
     dataset, placed = analysis.dataset, analysis.dataset.polygon >= 0
     originals = dataset.boundaries.geometry.to_numpy()
-    assert shapely.equals(shapes, originals).all()
+    assert shapely.equals(shapes[:-1], originals).all()
     found, page = frame.iloc[dataset.polygon[placed]], membership_table(analysis).frame[placed]
     assert found["Area"].tolist() == page["Area"].tolist()
     assert found["Key"].astype(str).tolist() == found["Boundary Code"].tolist()
@@ -96,9 +98,14 @@ def test_the_numbers_of_the_page_lie_on_the_original_polygons(analysis, name):
     assert (frame["In the table"] == "no").sum() == 1
 
 
-def test_rows_without_a_boundary_are_named(analysis):
-    about = json.loads(gis_files(analysis)["results.geojson"]())["description"]
-    assert f"(1 of 222) are not in this file: {analysis.dataset.names[30]}." in about
+@pytest.mark.parametrize("name", READERS)
+def test_a_row_without_a_boundary_keeps_its_results(analysis, name):
+    frame, shapes = READERS[name](gis_files(analysis)[name]())
+    last, dataset = frame.iloc[-1], analysis.dataset
+    assert shapes[-1] is None and frame["On the map"].tolist() == ["yes"] * 222 + ["no"]
+    assert (last["Area"], last["In the table"]) == (dataset.names[30], "yes")
+    assert last["Wasting"] == pytest.approx(dataset.table["Wasting"][30])
+    assert last[analysis.noun] == analysis.cluster_of_row[30]
 
 
 def test_maps_and_gis_files_need_no_model(analysis):
@@ -107,7 +114,7 @@ def test_maps_and_gis_files_need_no_model(analysis):
     layers = map_layers(bare)
     assert list(layers) == ["Observed Stunting", "Observed Wasting", "Stunting by Wasting"]
     assert b"<svg" in map_bytes(bare.dataset, layers["Stunting by Wasting"](), "svg")
-    assert read_geojson(gis_files(bare)["results.geojson"]())[0]["Wasting"].count() == 221
+    assert read_geojson(gis_files(bare)["results.geojson"]())[0]["Wasting"].count() == 222
 
 
 def test_every_map_that_rests_on_clusters_carries_the_verdict(analysis):

@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
 from core.analysis.areas import AreaAnalysis
@@ -42,21 +43,25 @@ def gis_files(analysis: AreaAnalysis) -> dict[str, Callable[[], bytes]]:
 
 
 def joined_results(analysis: AreaAnalysis) -> GeoDataFrame:
-    """One feature for each polygon, in the order of the boundary file."""
+    """The polygons in the order of the boundary file, then the rows that have none."""
     dataset, boundaries = analysis.dataset, boundaries_of(analysis.dataset)
     placed = dataset.polygon >= 0
     rows = pd.concat([values.rename(name) for name, values in _fields(analysis)], axis=1)
-    results = rows[placed].set_axis(dataset.polygon[placed]).reindex(boundaries.index)
-    results.isetitem(list(results).index("Area"), dataset.polygon_names)
-    notes = pd.DataFrame({"In the table": "no"}, boundaries.index)
-    notes.iloc[dataset.polygon[placed]] = "yes"
+    feature = np.where(placed, dataset.polygon, len(boundaries) + np.cumsum(~placed) - 1)
+    features = pd.RangeIndex(len(boundaries) + (~placed).sum())
+    results = rows.set_axis(feature).reindex(features)
+    results.isetitem(list(results).index("Area"), [*dataset.polygon_names, *dataset.names[~placed]])
+    flags = {"In the table": features.isin(feature), "On the map": features < len(boundaries)}
+    notes = pd.DataFrame({name: np.where(flag, "yes", "no") for name, flag in flags.items()})
     if analysis.verdict:
         notes["Verdict"] = analysis.verdict.headline
     if dataset.synthetic:
         notes["Data"] = "Synthetic, not a real place"
-    frame = pd.concat([results, notes, attributes(boundaries).add_prefix("Boundary ")], axis=1)
+    # Nullable types keep whole-number codes whole beside the rows that have no boundary.
+    own = attributes(boundaries).convert_dtypes().add_prefix("Boundary ")
+    frame = pd.concat([results, notes, own], axis=1)
     frame.columns = pd.Index(_distinct(frame.columns))
-    return frame.set_geometry(boundaries.geometry.to_numpy(), crs=boundaries.crs)
+    return frame.set_geometry(boundaries.geometry.reindex(features).to_numpy(), crs=boundaries.crs)
 
 
 def _fields(analysis: AreaAnalysis) -> Iterator[tuple[str, pd.Series]]:
@@ -115,10 +120,10 @@ def _description(analysis: AreaAnalysis) -> str:
         sentences.append("Expected values and residuals come from the model for all areas.")
     if analysis.verdict:
         sentences.append(str(analysis.verdict))
-    if len(absent := dataset.names[dataset.polygon < 0]):
+    if absent := (dataset.polygon < 0).sum():
         sentences.append(
-            f"Rows without a boundary ({len(absent):,} of {len(dataset.table):,}) are not in this "
-            f"file: {'; '.join(absent)}."
+            f"Rows without a boundary ({absent:,} of {len(dataset.table):,}) come last, as "
+            "features without geometry."
         )
     return " ".join(sentences)
 
