@@ -3,6 +3,7 @@ import json
 import re
 from dataclasses import replace
 from itertools import combinations
+from xml.etree import ElementTree
 
 import geopandas as gpd
 import numpy as np
@@ -85,6 +86,15 @@ def test_printed_files_have_print_resolution_and_label_synthetic_data(strip, lay
     assert picture.info["dpi"] == pytest.approx((300, 300), abs=0.01)
     assert b"SYNTHETIC" not in map_bytes(strip, layer, "svg")
     assert b"SYNTHETIC" in map_bytes(replace(strip, synthetic=True), layer, "svg")
+
+
+def test_control_characters_leave_the_svg_valid(strip):
+    text = "North\x0b\x01east"
+    dataset = replace(strip, table=strip.table.assign(area=[text, "b", "c", "d"]))
+    layer = Layer.of_categories(text, [text] * 4, caption=text)
+    drawing = map_bytes(dataset, layer, "svg", MapStyle(labels="areas", source=text))
+    assert ElementTree.fromstring(drawing).tag.endswith("svg")
+    assert b"North east (3)" in drawing
 
 
 @pytest.mark.parametrize("draw", [web_map, print_map])

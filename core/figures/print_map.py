@@ -24,6 +24,7 @@ from core.figures.layers import Layer, Shade, TwoWay, boundaries_of, source_line
 from core.figures.outlines import outlines
 from core.figures.palette import BORDER, HIGHLIGHT, INK, NO_DATA, edge_colour, ink_on
 from core.figures.parents import outlined
+from core.figures.printable import printable
 
 if TYPE_CHECKING:
     from core.data.dataset import Dataset
@@ -78,10 +79,10 @@ def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -
     _legend(page, layer, shades, keys)
     _scale_and_north(page, float(np.ptp(axes.get_xlim())) / width)
     across = width + _LEGEND_INCHES
-    title = textwrap.fill(layer.headline, int(across * 7.6))
+    title = _wrapped(layer.headline, int(across * 7.6))
     page.text(0, height + 0.15, title, va="bottom", size=14, weight="bold", color=INK)
     paragraphs = " ".join(filter(None, notes)), source_line(dataset, style)
-    caption = "\n".join(textwrap.fill(text, int(across * 16.5)) for text in paragraphs)
+    caption = "\n".join(_wrapped(text, int(across * 16.5)) for text in paragraphs)
     page.text(0, -0.58, caption, va="top", size=8, color=BORDER, linespacing=1.35)
     if dataset.synthetic:
         warning = "SYNTHETIC DATA\nnot a real place"
@@ -99,6 +100,10 @@ def map_bytes(
     figure = print_map(dataset, layer, style)
     figure.savefig(buffer, format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight", pad_inches=0.25)
     return buffer.getvalue()
+
+
+def _wrapped(text: str, letters: int, **options: Any) -> str:
+    return textwrap.fill(printable(text), letters, **options)
 
 
 def _frame(shapes: np.ndarray) -> Axes:
@@ -152,7 +157,7 @@ def _label(axes: Axes, shapes: np.ndarray, names: list[str], **font: Any) -> str
     for position in np.argsort(-areas, kind="stable")[: min(_MOST_LABELS, (areas > 0).sum())]:
         mainland = max(shapely.get_parts(shapes[position]), key=shapely.area)
         point = shapely.get_point(shapely.maximum_inscribed_circle(mainland), 0)
-        name = textwrap.fill(names[position], 14, break_long_words=False)
+        name = _wrapped(names[position], 14, break_long_words=False)
         text = axes.text(point.x, point.y, name, **look)
         box = text.get_window_extent().padded(1.5)
         if box.count_overlaps(taken):
@@ -170,11 +175,11 @@ def _legend(page: Axes, layer: Layer, shades: list[Shade], keys: list[tuple[Patc
         top = _two_way_legend(page, layer.two_way, shades, left, top)
         keys = keys[len(layer.colours) :]
     elif layer.heading:
-        title = textwrap.fill(layer.title, 28)
+        title = _wrapped(layer.title, 28)
     if keys:
         page.legend(
             [patch for patch, _ in keys],
-            [textwrap.fill(label, 40) for _, label in keys],
+            [_wrapped(label, 40) for _, label in keys],
             title=title,
             title_fontproperties={"size": 9, "weight": "bold"},
             alignment="left",
@@ -202,14 +207,14 @@ def _two_way_legend(page: Axes, grid: TwoWay, shades: list[Shade], x: float, top
         page.text(u, v, count, ha="center", va="center", size=8, color=ink_on(shade.colour))
     for row, label in enumerate(grid.rows):
         y = bottom + (row + 0.5) * side
-        page.text(left - 0.06, y, textwrap.fill(label, 9), ha="right", va="center", **small)
+        page.text(left - 0.06, y, _wrapped(label, 9), ha="right", va="center", **small)
     for column, label in enumerate(grid.columns):
-        lines = textwrap.fill(label, 7, break_long_words=False)
+        lines = _wrapped(label, 7, break_long_words=False)
         page.text(
             left + (column + 0.5) * side, bottom - 0.06, lines, ha="center", va="top", **small
         )
     bold: dict[str, Any] = {"size": 8.5, "weight": "bold", "color": INK, "ha": "center"}
-    up, along = (textwrap.fill(name, 22) for name in (grid.row_name, grid.column_name))
+    up, along = (_wrapped(name, 22) for name in (grid.row_name, grid.column_name))
     page.text(x + 0.2, bottom + rows * side / 2, up, rotation=90, rotation_mode="anchor", **bold)
     page.text(left + columns * side / 2, bottom - 0.5, along, va="top", **bold)
     return bottom - 0.8 - 0.15 * along.count("\n")
