@@ -7,10 +7,10 @@ from core.analysis.household_findings import household_findings, household_notes
 from core.data.households import HouseholdTable, check_choices
 from core.errors import InputError
 from pages.shared.household_form import household_form, household_source
-from pages.shared.household_results import Results, show_sentences
+from pages.shared.household_results import Results
 from pages.shared.household_state import household_analysis, household_state
 from pages.shared.shell import link_to, start_page
-from pages.shared.widgets import escape, show_tabs
+from pages.shared.widgets import escape, show_sentences, show_tabs
 
 
 def show_findings(analysis: HouseholdAnalysis) -> None:

@@ -22,7 +22,14 @@ from pages.shared.shell import link_to, start_page, use_sample
 from pages.shared.step_forms import step_forms
 from pages.shared.table_input import table_input
 from pages.shared.upload_state import upload_state
-from pages.shared.widgets import download, escape, show_map, show_table, show_text_table
+from pages.shared.widgets import (
+    download,
+    escape,
+    show_listing,
+    show_map,
+    show_table,
+    show_text_table,
+)
 
 PREVIEW_ROWS = 1000
 IN_MODEL, LEFT_OUT = "Matched", "Matched, with missing values"
@@ -92,13 +99,6 @@ def show_files() -> None:
             st.button("Use its own columns as the table", icon=":material/table:", on_click=use)
     if state.refusal and draft.table is None:
         st.error(escape(state.refusal))
-
-
-def show_listing(title: str, explanation: str, listing: pd.DataFrame) -> None:
-    if len(listing):
-        with st.expander(f"{title} ({len(listing):,})"):
-            st.caption(explanation)
-            show_table(listing)
 
 
 def show_left_out(dataset: Dataset) -> None:

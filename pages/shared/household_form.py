@@ -1,6 +1,5 @@
 """The Household risk page's inputs. Each widget shows the state and reports to it."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -28,13 +27,7 @@ from core.data.reading import listed, quoted
 from core.household.knots import MAX_KNOTS
 from pages.shared.household_state import FITTED, HouseholdState
 from pages.shared.table_input import table_input
-from pages.shared.widgets import download, escape, show_table
-
-
-def bound(name: str, value: object, change: Callable[[Any], object]) -> dict[str, Any]:
-    key = f"household_{name}"
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: change(st.session_state[key])}
+from pages.shared.widgets import bound, download, escape, show_table
 
 
 def household_source(state: HouseholdState) -> None:
@@ -67,7 +60,8 @@ def household_form(state: HouseholdState, table: HouseholdTable) -> None:
 
 
 def _field(state: HouseholdState, name: str) -> dict[str, Any]:
-    return bound(name, getattr(state.choices, name), lambda value: state.choose(**{name: value}))
+    shown = getattr(state.choices, name)
+    return bound(f"household_{name}", shown, lambda value: state.choose(**{name: value}))
 
 
 def _response(state: HouseholdState, table: HouseholdTable) -> None:
@@ -87,20 +81,20 @@ def _response(state: HouseholdState, table: HouseholdTable) -> None:
         "Response",
         state.offer.responses,
         help="The column that says who is at risk.",
-        **bound("response", choices.response, set_response),
+        **bound("household_response", choices.response, set_response),
     )
     counts = table.counts[str(choices.response)]
     at_risk.multiselect(
         "Values that mean at risk",
         [value for value in counts.index if value not in choices.unknown],
-        **bound("at_risk", list(choices.at_risk), lambda v: state.choose(at_risk=tuple(v))),
+        **bound("household_at_risk", choices.at_risk, lambda v: state.choose(at_risk=tuple(v))),
     )
     unknown.multiselect(
         "Values that mean not known",
         [value for value in counts.index if value not in choices.at_risk],
         placeholder="None",
         help="Such as a code for “don't know”. These rows are left out.",
-        **bound("unknown", list(choices.unknown), lambda v: state.choose(unknown=tuple(v))),
+        **bound("household_unknown", choices.unknown, lambda v: state.choose(unknown=tuple(v))),
     )
     rest = counts.drop([*choices.at_risk, *choices.unknown])
     if choices.at_risk and len(rest):
@@ -124,7 +118,7 @@ def _columns(state: HouseholdState, table: HouseholdTable) -> None:
         "Predictors",
         [c for c in offer.predictors if c not in (choices.response, choices.weight)],
         wrap=True,
-        **bound("predictors", list(choices.levels), set_predictors),
+        **bound("household_predictors", list(choices.levels), set_predictors),
     )
     if offer.identifiers:
         names = listed(map(quoted, offer.identifiers))
@@ -142,7 +136,7 @@ def _columns(state: HouseholdState, table: HouseholdTable) -> None:
         "Survey weight (optional)",
         [column for column in offer.weights if column != choices.response],
         help="How many households each row stands for.",
-        **optional | bound("weight", choices.weight, set_weight),
+        **optional | bound("household_weight", choices.weight, set_weight),
     )
     cluster.selectbox(
         "Sampling cluster (optional)",
@@ -167,7 +161,9 @@ def _edit_predictor(state: HouseholdState, table: HouseholdTable) -> None:
         "Level",
         possible_levels(table, column),
         horizontal=True,
-        **bound("level", predictor.level, lambda level: keep(replace(predictor, level=level))),
+        **bound(
+            "household_level", predictor.level, lambda level: keep(replace(predictor, level=level))
+        ),
     )
     if predictor.level == ORDINAL:
         left.caption(escape(f"Check the order, lowest first: {' < '.join(predictor.labels)}."))
@@ -179,7 +175,9 @@ def _edit_predictor(state: HouseholdState, table: HouseholdTable) -> None:
             index=None,
             placeholder="The first" if len(predictor.labels) == 2 else "The commonest",
             help="Odds ratios compare the other categories with this one, unless it is rare.",
-            **bound("reference", reference, lambda v: keep(replace(predictor, reference=v))),
+            **bound(
+                "household_reference", reference, lambda v: keep(replace(predictor, reference=v))
+            ),
         )
     if not predictor.categories:
         right.caption("This column has too many values for categories, so it stays numeric.")

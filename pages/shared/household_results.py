@@ -15,24 +15,26 @@ from core.analysis.household_tables import household_tables
 from core.data.reading import listed, quoted
 from core.errors import InputError
 from core.export import household as export
-from core.export.bundle import File
+from core.export.files import File
 from core.figures.charts import Chart
 from core.figures.household import household_charts, risk_layer
 from core.figures.web_chart import web_chart
-from pages.shared.household_form import bound
 from pages.shared.household_state import NEW, HouseholdState, loaded_areas, new_scores
 from pages.shared.session import workspace
 from pages.shared.shell import link_to, use_sample
 from pages.shared.table_input import table_input
 from pages.shared.upload_state import upload_state
-from pages.shared.widgets import _CHART_CONTROLS, download, escape, show_map, show_table
+from pages.shared.widgets import (
+    bound,
+    download,
+    escape,
+    show_chart,
+    show_map,
+    show_sentences,
+    show_table,
+)
 
 _DECIMALS = {"GCV": "%.6f", "Brier": "%.4f", "AIC": "%.1f", "Parameters": "%.4g"}
-
-
-def show_sentences(sentences: list[str] | tuple[str, ...]) -> None:
-    if sentences:
-        st.markdown("\n".join(f"- {escape(sentence)}" for sentence in sentences))
 
 
 def _written_p(p: float) -> str:
@@ -89,7 +91,7 @@ class Results:
         numbers = export.table_file(self.analysis, self.tables[name])
         _heading(chart.title, [*export.chart_files(chart), numbers])
         st.caption(escape(chart.caption))
-        st.plotly_chart(web_chart(chart), theme=None, key=f"chart-{name}", config=_CHART_CONTROLS)
+        show_chart(web_chart(chart), key=f"chart-{name}")
         with st.expander("The numbers"):
             self.table(name, heading=False)
 
@@ -98,7 +100,7 @@ class Results:
             changes: dict[str, Any] = {name: read(value) if read else value}
             self.state.view = replace(self.state.view, **changes)
 
-        return bound(name, shown, change)
+        return bound(f"household_{name}", shown, change)
 
     def choose_model(self) -> None:
         study = self.analysis.study
@@ -225,9 +227,8 @@ class Results:
         download("Download the list with risks", file.make, file.name, type="primary")
         st.caption("This file holds every column of every row, so share it with care.")
         if scores.areas:
+            keep = partial(setattr, state, "map_new_list")
             st.checkbox(
                 "Use this list for the risk by area and its map",
-                **bound(
-                    "map_new_list", state.map_new_list, partial(setattr, state, "map_new_list")
-                ),
+                **bound("household_map_new_list", state.map_new_list, keep),
             )

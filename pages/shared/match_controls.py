@@ -16,7 +16,7 @@ from core.data.labels import word_columns
 from core.data.matching import Join, MatchPlan, plan_for, propose_plan
 from core.data.pairing import SEVERAL_POLYGONS
 from core.data.suggestions import is_strong
-from pages.shared.widgets import escape, show_table
+from pages.shared.widgets import bound, escape, show_listing, show_table
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -47,17 +47,14 @@ def match_controls(
     review.rows()
     review.decisions()
     labels = pd.Series([place.label for place in joined.pairing.ours], table.index, name="Row")
-    _listing(
+    show_listing(
         "Rows without a polygon",
         "They stay in the model and in every table, but are not drawn.",
         labels.to_frame().join(joined.unmatched_rows["Reason"], how="inner"),
     )
-    _listing("Polygons without a row", "They are drawn as “No data”.", joined.unmatched_polygons)
-
-
-def _bound(key: str, value: object, change: Callable[[Any], None]) -> dict[str, Any]:
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: change(st.session_state[key])}
+    show_listing(
+        "Polygons without a row", "They are drawn as “No data”.", joined.unmatched_polygons
+    )
 
 
 def _keys(
@@ -83,22 +80,15 @@ def _keys(
         list(table.columns),
         index=None,
         help="The code or name that identifies each area.",
-        **_bound("match_table_key", plan and plan.table_key, lambda key: choose(key, None)),
+        **bound("match_table_key", plan and plan.table_key, lambda key: choose(key, None)),
     )
     right.selectbox(
         "Key in the boundaries",
         list(polygons.columns),
         index=None,
         help="The column of the boundary file that holds the same codes or names.",
-        **_bound("match_other_key", plan and plan.other_key, lambda key: choose(None, key)),
+        **bound("match_other_key", plan and plan.other_key, lambda key: choose(None, key)),
     )
-
-
-def _listing(title: str, explanation: str, listing: pd.DataFrame) -> None:
-    if len(listing):
-        with st.expander(f"{title} ({len(listing):,})"):
-            st.caption(explanation)
-            show_table(listing)
 
 
 def _page(items: list[Any], key: str) -> list[Any]:
@@ -127,7 +117,7 @@ class _Review:
         def change(value: Any) -> None:
             self.on_change(replace(self.plan, **{name: value}))
 
-        return _bound(f"match_{name}", getattr(self.plan, name), change)
+        return bound(f"match_{name}", getattr(self.plan, name), change)
 
     def further_columns(self, table: pd.DataFrame, polygons: pd.DataFrame) -> None:
         plan = self.plan

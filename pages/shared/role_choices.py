@@ -9,22 +9,18 @@ from core.data.dataset import MAX_RESPONSES
 from core.data.reading import listed, quoted
 from core.data.suitability import is_head_count, numeric_columns, unsuitable_predictors
 from pages.shared.upload_state import UploadState
-from pages.shared.widgets import escape
+from pages.shared.widgets import bound, escape, show_sentences
 
 
 def role_choices(state: UploadState) -> None:
     """Each widget shows the draft and reports to it, so choices outlast a change of page."""
     table, roles = state.draft.data, state.draft.roles
 
-    def bound(role: str) -> dict[str, Any]:
-        key, value = f"role-{role}", getattr(roles, role)
-        st.session_state[key] = list(value) if isinstance(value, tuple) else value
-        return {
-            "key": key,
-            "on_change": lambda: state.adopt(
-                state.draft.with_roles(**{role: st.session_state[key]})
-            ),
-        }
+    def field(role: str) -> dict[str, Any]:
+        def change(value: Any) -> None:
+            state.adopt(state.draft.with_roles(**{role: value}))
+
+        return bound(f"role-{role}", getattr(roles, role), change)
 
     numbers = [column for column in numeric_columns(table) if column != roles.key]
     offered = {*numbers, *category_columns(table), *roles.predictors}
@@ -37,7 +33,7 @@ def role_choices(state: UploadState) -> None:
         numbers,
         help=f"The outcomes to explain, such as stunting and wasting: 1 to {MAX_RESPONSES}.",
         wrap=True,
-        **bound("responses"),
+        **field("responses"),
     )
     right.multiselect(
         "Predictors",
@@ -45,7 +41,7 @@ def role_choices(state: UploadState) -> None:
         placeholder="None: maps only",
         help="What may go with the responses: numbers, or categories such as urban and rural.",
         wrap=True,
-        **bound("predictors"),
+        **field("predictors"),
     )
     weight, name, key = st.columns(3)
     weight.selectbox(
@@ -56,14 +52,14 @@ def role_choices(state: UploadState) -> None:
         help="The number of children measured in each area. The models then rely more on a rate "
         "from 1,200 children than on one from 12. Areas whose weight is missing or zero are left "
         "out of the models.",
-        **bound("weight"),
+        **field("weight"),
     )
     name.selectbox(
         "Area name",
         list(table.columns),
         index=None,
         help="What each area is called in maps and tables.",
-        **bound("name"),
+        **field("name"),
     )
     if state.draft.boundaries is None:
         key.selectbox(
@@ -71,7 +67,7 @@ def role_choices(state: UploadState) -> None:
             list(table.columns),
             index=None,
             help="The code or name that identifies each area in exported tables.",
-            **bound("key"),
+            **field("key"),
         )
     counts = [column for column in weights if is_head_count(table[column])]
     if counts and roles.weight is None:
@@ -83,4 +79,4 @@ def role_choices(state: UploadState) -> None:
     unused = [c for c in predictors if c not in (*roles.predictors, *counts)]
     if reasons := [unsuitable[column] for column in unused if column in unsuitable]:
         with st.expander(f"Why some columns are not among the predictors ({len(reasons)})"):
-            st.markdown("\n".join(f"- {escape(reason)}" for reason in reasons))
+            show_sentences(reasons)

@@ -14,7 +14,7 @@ from core.data.table_options import DECIMAL_MARKS, MAX_HEADER_ROWS, SEPARATORS, 
 from core.data.tables import read_table
 from core.errors import InputError
 from pages.shared.session import workspace
-from pages.shared.widgets import escape, show_error, show_table
+from pages.shared.widgets import bound, escape, show_error, show_table
 
 _PREVIEW_ROWS = 100
 _ENCODINGS = ["UTF-8", "UTF-16", "Windows-1252", "Windows-1250", "Windows-1251", "Windows-1256"]
@@ -135,16 +135,13 @@ class _Controls:
     attempt: _Attempt
     on_read: OnRead
 
-    def bound(self, option: str, shown: object = None) -> dict[str, Any]:
-        key, value = f"{self.key}_{option}", getattr(self.attempt.options, option)
-        st.session_state[key] = list(value) if isinstance(value, tuple) else shown or value
-
-        def change() -> None:
+    def field(self, option: str, shown: object = None) -> dict[str, Any]:
+        def change(value: Any) -> None:
             # What was said of one sheet says nothing of another.
             attempt = _Attempt(self.attempt.file) if option == "sheet" else self.attempt
-            self.memory.read(attempt, self.on_read, **{option: st.session_state[key]})
+            self.memory.read(attempt, self.on_read, **{option: value})
 
-        return {"key": key, "on_change": change}
+        return bound(f"{self.key}_{option}", shown or getattr(self.attempt.options, option), change)
 
 
 def _file_controls(controls: _Controls, options: tuple[str, ...]) -> None:
@@ -157,20 +154,20 @@ def _file_controls(controls: _Controls, options: tuple[str, ...]) -> None:
             value=None,
             placeholder="Detect",
             help="As a spreadsheet numbers it. If there is no header, the first row of data.",
-            **controls.bound("header_line"),
+            **controls.field("header_line"),
         )
         right.selectbox(
             "Rows in the header",
             range(MAX_HEADER_ROWS + 1),
             format_func=lambda rows: str(rows or "No header"),
-            **detect | controls.bound("header_rows"),
+            **detect | controls.field("header_rows"),
         )
     if "separator" in options:
         left.selectbox(
             "Between cells",
             list(SEPARATORS),
             format_func=SEPARATORS.__getitem__,
-            **detect | controls.bound("separator"),
+            **detect | controls.field("separator"),
         )
     if "encoding" in options:
         right.selectbox(
@@ -178,7 +175,7 @@ def _file_controls(controls: _Controls, options: tuple[str, ...]) -> None:
             list(filter(None, dict.fromkeys([*_ENCODINGS, controls.attempt.options.encoding]))),
             accept_new_options=True,
             help="If letters look wrong, choose one or type the name of another.",
-            **detect | controls.bound("encoding"),
+            **detect | controls.field("encoding"),
         )
     if "decimal" in options:
         left.selectbox(
@@ -186,27 +183,27 @@ def _file_controls(controls: _Controls, options: tuple[str, ...]) -> None:
             list(DECIMAL_MARKS),
             format_func=lambda mark: DECIMAL_MARKS[mark].capitalize(),
             help="For values such as 1.033, which can be read either way.",
-            **detect | controls.bound("decimal"),
+            **detect | controls.field("decimal"),
         )
 
 
 def _corrections(controls: _Controls, reading: Reading) -> None:
     options = controls.attempt.options
     if len(reading.sheets) > 1:
-        st.selectbox("Sheet", reading.sheets, **controls.bound("sheet", reading.sheets[0]))
+        st.selectbox("Sheet", reading.sheets, **controls.field("sheet", reading.sheets[0]))
     _file_controls(controls, reading.correctable)
     columns = list(dict.fromkeys([*reading.data, *options.text_columns, *options.number_columns]))
     left, right = st.columns(2)
     left.multiselect(
         "Read as text or codes",
         [column for column in columns if column not in options.number_columns],
-        **controls.bound("text_columns"),
+        **controls.field("text_columns"),
     )
     right.multiselect(
         "Read as numbers",
         [column for column in columns if column not in options.text_columns],
-        **controls.bound("number_columns"),
+        **controls.field("number_columns"),
     )
     labels = [*options.keep_rows, *reading.set_aside["Label"].head(1000)]
     if offered := list(filter(None, dict.fromkeys(labels))):
-        st.multiselect("Set-aside rows to keep after all", offered, **controls.bound("keep_rows"))
+        st.multiselect("Set-aside rows to keep after all", offered, **controls.field("keep_rows"))

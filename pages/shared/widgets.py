@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
@@ -42,6 +42,21 @@ def show_error(error: InputError | str) -> None:
     st.error(escape(error), icon=":material/error:")
 
 
+def show_sentences(sentences: Sequence[str]) -> None:
+    """Plain sentences as a list of bullets."""
+    if sentences:
+        st.markdown("\n".join(f"- {escape(sentence)}" for sentence in sentences))
+
+
+def bound(key: str, value: object, change: Callable[[Any], object]) -> dict[str, Any]:
+    """Options for a widget that shows `value`, and hands the user's new one to `change`.
+
+    The value is kept outside the widget, so it outlasts a change of page.
+    """
+    st.session_state[key] = list(value) if isinstance(value, tuple) else value
+    return {"key": key, "on_change": lambda: change(st.session_state[key])}
+
+
 def show_table(
     frame: pd.DataFrame,
     *,
@@ -55,6 +70,14 @@ def show_table(
     columns = {name: st.column_config.NumberColumn(format=form) for name, form in chosen.items()}
     options.setdefault("height", "content" if len(frame) <= _ROWS_WITHOUT_SCROLLING else "auto")
     st.dataframe(frame, hide_index=not index, column_config=columns, placeholder="–", **options)
+
+
+def show_listing(title: str, explanation: str, listing: pd.DataFrame) -> None:
+    """A table folded away under its title and its number of rows, if it has any."""
+    if len(listing):
+        with st.expander(f"{title} ({len(listing):,})"):
+            st.caption(explanation)
+            show_table(listing)
 
 
 def show_text_table(frame: pd.DataFrame) -> None:
