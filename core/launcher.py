@@ -31,7 +31,10 @@ def main(arguments: Sequence[str] | None = None) -> None:
     )
     run.add_argument("--overwrite", action="store_true", help="write into a folder that has files")
     options = parser.parse_args(arguments)
-    _run(options) if options.command else _serve(options)
+    if options.command:
+        _run(options)
+    else:
+        _serve(options)
 
 
 def _run(options: argparse.Namespace) -> None:

@@ -34,6 +34,10 @@ class Monitor:
         """A monitor for the step that fills the given stretch of this one."""
         return replace(self, start=self._overall(start), end=self._overall(end))
 
+    def quiet(self) -> "Monitor":
+        """For a step within larger work: it can be stopped, but reports no progress."""
+        return Monitor(cancel=self.cancel)
+
     def __reduce__(self) -> tuple[type["Monitor"], tuple[()]]:
         """Callbacks stay in their process: a worker on another machine gets a silent monitor."""
         return Monitor, ()

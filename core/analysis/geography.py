@@ -90,7 +90,7 @@ def study_geography(analysis: AreaAnalysis, monitor: Monitor = SILENT) -> Geogra
         found = _with_likeness(found, analysis, neighbours)
 
     count = clustering.count if clustering and settings.grouping == BY_MODELS else 0
-    tuner = tuner_for(dataset, settings, replace(monitor, progress=None))
+    tuner = tuner_for(dataset, settings, monitor.quiet())
     predictor = Predictor(tuner, polygon, neighbours, count, settings.fuzziness, settings.seed)
     try:
         comparison = compare(predictor, monitor=monitor.part(0.1, 0.95))
@@ -107,7 +107,7 @@ def _with_likeness(found: Geography, analysis: AreaAnalysis, neighbours: Neighbo
     polygon = analysis.dataset.polygon[analysis.dataset.complete]
     rows = polygon.argsort()[-found.mapped :]
     links, grouping = neighbours.links(polygon[rows], polygon[rows]), None
-    measures = {OBSERVED: sample.y, OVERALL_RESIDUALS: sample.y - analysis.expected}
+    measures = {OBSERVED: sample.y, OVERALL_RESIDUALS: analysis.residuals}
     if clustering is not None:
         fitted = [predict_responses(models, sample.x) for models in clustering.models]
         measures[CLUSTER_RESIDUALS] = sample.y - np.choose(clustering.labels, fitted)

@@ -203,7 +203,7 @@ def compare(
             f"Testing predictions takes at least {FOLDS} different areas with every value, so "
             "use a table with more areas."
         )
-    quiet = replace(predictor.tuner, monitor=replace(monitor, progress=None))
+    quiet = replace(predictor.tuner, monitor=monitor.quiet())
     trained = [replace(predictor, tuner=quiet).take(np.flatnonzero(~out)) for out in held]
     methods = min((known.methods for known in trained), key=len)
 

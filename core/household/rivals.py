@@ -161,10 +161,8 @@ class RivalFitter:
     ) -> None:
         self.survey = survey
         self.pattern, example = find_patterns(frame[coding.names])
-        self.outcomes, distinct = (
-            Outcomes.of(self.pattern, survey.y, survey.weight),
-            frame.iloc[example],
-        )
+        self.outcomes = Outcomes.of(self.pattern, survey.y, survey.weight)
+        distinct = frame.iloc[example]
         self.dummies = Dummies.learn(coding, distinct, self.outcomes.total, references)
         self.matrix = self.dummies.matrix(distinct)
 
@@ -183,10 +181,8 @@ class RivalFitter:
 
     def _strengths(self, start: np.ndarray, folds: np.ndarray) -> dict[str, float]:
         """The least held-out deviance, along paths from each fold's own quadratic approximation."""
-        survey, losses = (
-            self.survey,
-            {kind: np.zeros(len(grid)) for kind, grid in STRENGTHS.items()},
-        )
+        survey = self.survey
+        losses = {kind: np.zeros(len(grid)) for kind, grid in STRENGTHS.items()}
         for fold in range(FOLDS):
             train = Outcomes.of(self.pattern, survey.y, survey.weight * (folds != fold))
             test = Outcomes.of(self.pattern, survey.y, survey.weight * (folds == fold))

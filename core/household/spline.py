@@ -19,7 +19,7 @@ from core.household.knots import MAX_KNOTS, Knots, Places, spline_matrix
 from core.household.logistic import Fit, Outcomes, Regression, find_patterns, gram
 from core.household.separation import separation_notes
 from core.mars.backward import gcv
-from core.mars.basis import DIGITS, INTERCEPT
+from core.mars.basis import INTERCEPT, Factor, equation_text
 from core.mars.inputs import as_seed, effective_rows, whole_number
 from core.monitor import SILENT, Monitor
 from core.parallel import one_blas_thread
@@ -106,10 +106,7 @@ class SplineModel:
 
     @property
     def equation(self) -> str:
-        lines = [f"logit(risk) = {self.beta[0]:.{DIGITS}g}"]
-        for value, term in zip(self.beta[1:], self.coefficients["term"][1:], strict=True):
-            lines.append(f"    {'-' if value < 0 else '+'} {abs(value):.{DIGITS}g} * {term}")
-        return "\n".join(lines)
+        return equation_text("logit(risk)", self.beta, self.coefficients["term"].tolist())
 
     def risk(self, frame: pd.DataFrame) -> np.ndarray:
         return expit(spline_matrix(self.components.scores(frame), self.knots) @ self.beta)
@@ -129,7 +126,7 @@ class SplineModel:
 def _term_names(components: Components, knots: Knots) -> list[str]:
     names = [INTERCEPT]
     for name, own in zip(components.names, knots, strict=True):
-        names += [name, *(f"h({name} {'-' if k >= 0 else '+'} {abs(k):.12g})" for k in own)]
+        names += [name, *(Factor(0, knot, 1).text([name]) for knot in own)]
     return names
 
 
@@ -185,11 +182,8 @@ class CatPCALogisticSpline(ClassifierMixin, BaseEstimator):
                 frame, Survey.of(frame, y, sample_weight, groups), monitor
             )
         self.classes_, self.knots_, self.coef_ = np.array([0, 1]), found.knots, found.beta
-        self.coefficients_, self.p_value_, self.notes_ = (
-            found.coefficients,
-            found.p_value,
-            found.notes,
-        )
+        self.coefficients_, self.p_value_ = found.coefficients, found.p_value
+        self.notes_ = found.notes
         return self
 
     def predict_proba(self, frame: Any) -> np.ndarray:
@@ -234,10 +228,8 @@ class CatPCALogisticSpline(ClassifierMixin, BaseEstimator):
                     places, search.outcomes, counts, self.permutations, seed, monitor.part(0.5, 1)
                 )
 
-        covariance, terms = (
-            survey.covariance(fit, matrix, pattern),
-            _term_names(components, best.knots),
-        )
+        covariance = survey.covariance(fit, matrix, pattern)
+        terms = _term_names(components, best.knots)
         table = survey.wald_table(fit.beta, covariance)
         table.insert(0, "term", terms)
         return SplineModel(

@@ -71,7 +71,7 @@ def study_households(
     del fitter
 
     folds, parts = deal_folds(survey, seed), []
-    quiet = Monitor(cancel=monitor.cancel)
+    quiet = monitor.quiet()
     work = partial(
         _held_out, estimator.set_params(permutations=0), frame, survey, against, folds, quiet
     )

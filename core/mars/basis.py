@@ -105,7 +105,12 @@ class Equation:
         return pd.DataFrame({"term": self.labels, "coefficient": self.coefficients})
 
     def __str__(self) -> str:
-        lines = [f"{self.response} = {self.coefficients[0]:.{DIGITS}g}"]
-        for value, label in zip(self.coefficients[1:], self.labels[1:], strict=True):
-            lines.append(f"    {'-' if value < 0 else '+'} {abs(value):.{DIGITS}g} * {label}")
-        return "\n".join(lines)
+        return equation_text(self.response, self.coefficients, self.labels)
+
+
+def equation_text(response: str, coefficients: np.ndarray, labels: Sequence[str]) -> str:
+    """The intercept, which comes first, and then a line for each term."""
+    lines = [f"{response} = {coefficients[0]:.{DIGITS}g}"]
+    for value, label in zip(coefficients[1:], labels[1:], strict=True):
+        lines.append(f"    {'-' if value < 0 else '+'} {abs(value):.{DIGITS}g} * {label}")
+    return "\n".join(lines)

@@ -80,7 +80,7 @@ class Encoding:
 
 
 def _levels(column: pd.Series) -> tuple[str, ...]:
-    """Commonest first. None where the column is mostly numbers, with perhaps a stray word."""
+    """Commonest first. Empty where the column is mostly numbers, with perhaps a stray word."""
     text = column.dropna().astype("str")
     declared = isinstance(column.dtype, pd.CategoricalDtype)
     if not declared and pd.to_numeric(text, errors="coerce").notna().mean() > 0.5:

@@ -122,8 +122,7 @@ class Tuner:
         return replace(self, sample=sample)
 
     def quiet(self) -> "Tuner":
-        """For a step within larger work: it can be stopped, but reports no progress."""
-        return replace(self, monitor=Monitor(cancel=self.monitor.cancel))
+        return replace(self, monitor=self.monitor.quiet())
 
     def tune(self, y: np.ndarray, weight: np.ndarray, charge: float = 1.0) -> Tuned:
         """The chosen terms and the settings tried. `charge` multiplies what each term costs."""
