@@ -15,7 +15,7 @@ from core.data.categories import RARE
 from core.data.dataset import Dataset
 
 HIGH_VIF = 10.0
-_SIGNIFICANCE = 0.05
+SIGNIFICANCE = 0.05
 _EXACT_FIT = 1e-10
 
 
@@ -110,7 +110,7 @@ def overview(dataset: Dataset, response: str) -> Overview:
     values = dataset.values
     outcome, predictors = values[response], values[dataset.numeric_predictors]
     # The best of many predictors is picked, so the level is shared out between them (Bonferroni).
-    level = _SIGNIFICANCE / max(len(dataset.roles.predictors), 1)
+    level = SIGNIFICANCE / max(len(dataset.roles.predictors), 1)
     with np.errstate(invalid="ignore", divide="ignore"):
         correlations = predictors.corrwith(outcome).astype(float)
     pairs = predictors[outcome.notna()].count()

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from core.analysis.areas import AreaAnalysis
+from core.analysis.describe import SIGNIFICANCE
 from core.analysis.geography import MIN_MAPPED, OBSERVED, OVERALL_RESIDUALS, Geography
 from core.analysis.settings import BY_MODELS
 from core.analysis.table import Table, area_columns, weight_note
@@ -19,7 +20,6 @@ from core.clustering.held_out import (
 )
 from core.clustering.neighbours import Likeness
 
-SIGNIFICANT = 0.05
 STRONG = 0.5
 _ALIKE = "Neighbours are alike"
 _VERY_ALIKE = "Neighbours are much alike"
@@ -42,7 +42,7 @@ IN_A_SENTENCE = {
 
 
 def _reading(moran: Likeness) -> str:
-    if not moran.p_value <= SIGNIFICANT:
+    if not moran.p_value <= SIGNIFICANCE:
         return _NO_PATTERN
     if moran.value < moran.chance:
         return _UNLIKE
@@ -85,7 +85,7 @@ def pattern_findings(analysis: AreaAnalysis, geography: Geography) -> list[str]:
         found.append(
             f"The groups gather on the map: {shares}. That alone does not show that they "
             "follow different relationships."
-            if grouping.p_value <= SIGNIFICANT
+            if grouping.p_value <= SIGNIFICANCE
             else f"The groups do not clearly gather on the map: {shares}."
         )
     return found

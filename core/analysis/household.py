@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from core.analysis import household_summaries as summaries
-from core.data.categories import respellings
-from core.data.households import NUMERIC, HouseholdChoices, HouseholdTable, select_rows
+from core.analysis.describe import SIGNIFICANCE
+from core.data.categories import NUMERIC, respellings
+from core.data.households import HouseholdChoices, HouseholdTable, select_rows
 from core.household.inference import Survey
 from core.household.study import Study, study_households
 from core.monitor import SILENT, Monitor
 
 OBSERVED = "observed"
 STRONG_LOADING = 0.5
-SIGNIFICANCE = 0.05
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,11 @@
 
 import pandas as pd
 
-from core.analysis.household import OBSERVED, SIGNIFICANCE, HouseholdAnalysis
+from core.analysis.describe import SIGNIFICANCE
+from core.analysis.household import OBSERVED, HouseholdAnalysis
+from core.data.categories import NUMERIC
 from core.data.reading import listed, quoted
-from core.household.coding import MISSING, NUMERIC
+from core.household.coding import MISSING
 from core.household.spline import PERMUTATIONS, PERMUTED
 from core.household.study import SPLINE
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from core.analysis.household import AreaRisk, HouseholdAnalysis, model_risks
 from core.analysis.household_summaries import area_means
+from core.data.categories import NUMERIC, ORDINAL
 from core.data.households import HouseholdTable, Predictor, labelled, survey_weights
 from core.data.reading import listed, quoted
 from core.errors import InputError
-from core.household.coding import NUMERIC, ORDINAL
 from core.monitor import SILENT, Monitor
 
 FAR = 6  # standard deviations from the fitted mean

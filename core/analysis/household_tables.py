@@ -6,7 +6,8 @@ from core.analysis.household import OBSERVED, STRONG_LOADING, HouseholdAnalysis
 from core.analysis.household_areas import Placement, area_table
 from core.analysis.household_findings import at_floor, bend_finding, component_meanings
 from core.analysis.table import Table
-from core.data.households import NUMERIC, ORDINAL, HouseholdChoices, Predictor
+from core.data.categories import NUMERIC, ORDINAL
+from core.data.households import HouseholdChoices, Predictor
 
 FEWEST_SHOWN = 5  # The figures of a smaller category would tell of single households.
 _HELD_OUT = "Each row is predicted by models fitted without it, in 5-fold cross-validation."

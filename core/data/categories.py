@@ -6,6 +6,7 @@ from pandas.api.types import is_numeric_dtype
 from core.data.dataset import most_categories
 from core.data.reading import listed, quoted
 
+NOMINAL, ORDINAL, NUMERIC = LEVELS = ("nominal", "ordinal", "numeric")
 RARE = 5  # A category with fewer areas than this says little about the category itself.
 
 

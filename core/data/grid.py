@@ -16,6 +16,7 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from core.data.numbers import looks_numeric
+from core.data.reading import EMPTY
 from core.data.table_options import SEPARATORS, TableOptions
 from core.errors import InputError
 
@@ -83,7 +84,7 @@ def read_grid(content: bytes, name: str, options: TableOptions) -> Grid:
         check_size(text.count(b"\n") - 1, min(first_rows[-10:], default=1), name)
         lengths = np.fromiter(map(len, _rows(text, separator)), dtype=int)
         if not lengths.any():
-            raise InputError(f"{name} is empty; save or export it again.")
+            raise InputError(EMPTY.format(name=name))
         check_size(len(lengths) - 1, lengths.max(), name)
         cells = pd.read_csv(
             io.BytesIO(text),

@@ -6,17 +6,9 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from core.data.categories import NOMINAL, NUMERIC, ORDINAL
 from core.data.household_order import natural_order
-from core.data.households import (
-    NOMINAL,
-    NUMERIC,
-    ORDINAL,
-    Category,
-    HouseholdChoices,
-    HouseholdTable,
-    Predictor,
-    written,
-)
+from core.data.households import Category, HouseholdChoices, HouseholdTable, Predictor, written
 from core.data.labels import is_code_header
 from core.data.suitability import words_of
 from core.errors import InputError

@@ -12,14 +12,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from core.data.categories import categories
+from core.data.categories import NOMINAL, NUMERIC, ORDINAL, categories
 from core.data.dataset import MAX_CATEGORIES
 from core.data.reading import listed, quoted
 from core.data.tables import read_table
 from core.errors import InputError
 from core.locations import ASSETS
 
-NOMINAL, ORDINAL, NUMERIC = "nominal", "ordinal", "numeric"
 SAMPLE = ASSETS / "sample" / "synthetic_families.csv.gz"
 
 

@@ -11,6 +11,7 @@ from core.data.table_options import TableOptions
 from core.errors import InputError
 
 MAX_BYTES = 500 * 2**20
+EMPTY = "{name} is empty; save or export it again."
 SET_ASIDE = ["Line", "Why", "Text", "Label"]
 STRAYS = ["Line", "Column", "Text"]
 
@@ -71,7 +72,7 @@ def file_bytes(source: Source) -> bytes:
             ) from error
     size = source.seek(0, 2)
     if size == 0:
-        raise InputError(f"{name} is empty; save or export it again.")
+        raise InputError(EMPTY.format(name=name))
     if size > MAX_BYTES:
         raise InputError(
             f"{name} is larger than the limit of {MAX_BYTES // 2**20} MB; "

@@ -16,12 +16,11 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from core.data.archives import MAX_UNPACKED_BYTES
 from core.data.grid import OLD_WORKBOOK, Grid, cell_text, is_number, trimmed
-from core.data.reading import Question, quoted
+from core.data.reading import EMPTY, Question, quoted
 from core.data.sheet_markup import Markup, Ods, Xls, Xlsx
 from core.errors import InputError
-
-MAX_UNPACKED_BYTES = 2**30
 
 _UNREADABLE = (
     "{name} is damaged, has a password or is not an XLSX, XLS or ODS workbook; open it in your "
@@ -52,7 +51,7 @@ def read_sheet(content: bytes, name: str, sheet: str | None) -> Grid:
     except (*_DAMAGE, LookupError, ValueError, OSError) as error:
         raise InputError(_UNREADABLE.format(name=name)) from error
     if not rows:
-        raise InputError(f"{name} is empty; save or export it again.")
+        raise InputError(EMPTY.format(name=name))
     notes = []
     if sheet not in (None, chosen):
         notes.append(f"There is no sheet {quoted(str(sheet))}, so {quoted(chosen)} was read.")
@@ -89,7 +88,7 @@ def _survey(content: bytes, name: str) -> Xlsx | Ods | Xls:
 
 def _only(sheets: list[str], name: str) -> str:
     if not sheets:
-        raise InputError(f"{name} is empty; save or export it again.")
+        raise InputError(EMPTY.format(name=name))
     if len(sheets) > 1:
         raise Question(
             f"{name} has {len(sheets)} sheets; choose the one that holds the table.",

@@ -10,8 +10,9 @@ from scipy.optimize import isotonic_regression
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
+from core.data.categories import NOMINAL, NUMERIC, ORDINAL
 from core.errors import InputError
-from core.household.coding import MISSING, NOMINAL, NUMERIC, ORDINAL, Coding, as_frame
+from core.household.coding import MISSING, Coding, as_frame
 from core.household.logistic import gram
 from core.mars.inputs import as_weights, whole_number
 

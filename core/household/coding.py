@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from core.data.categories import LEVELS, NOMINAL, NUMERIC, ORDINAL
 from core.errors import InputError
 
-NOMINAL, ORDINAL, NUMERIC = LEVELS = ("nominal", "ordinal", "numeric")
 RARE = 5  # a category of fewer rows could take a whole component for itself
 MANY_GAPS = 30  # fewer say too little about what a gap goes with
 MAX_CATEGORIES = 200

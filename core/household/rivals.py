@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import expit
 
-from core.household.coding import MANY_GAPS, MISSING, NUMERIC, Coding, Variable
+from core.data.categories import NUMERIC
+from core.household.coding import MANY_GAPS, MISSING, Coding, Variable
 from core.household.inference import Survey
 from core.household.logistic import (
     LASSO,

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from core.household.coding import MANY_GAPS, NUMERIC, RARE, Coding, Variable
+from core.data.categories import NUMERIC
+from core.household.coding import MANY_GAPS, RARE, Coding, Variable
 
 BY_CHANCE = 1e-4
 CAUSES_NAMED = 6

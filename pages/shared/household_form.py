@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from core.analysis.household_tables import predictor_table
+from core.data.categories import NUMERIC, ORDINAL
 from core.data.household_roles import (
     moved,
     possible_levels,
@@ -15,14 +16,7 @@ from core.data.household_roles import (
     propose_predictor,
     weight_hints,
 )
-from core.data.households import (
-    NUMERIC,
-    ORDINAL,
-    SAMPLE,
-    HouseholdTable,
-    Predictor,
-    family_template,
-)
+from core.data.households import SAMPLE, HouseholdTable, Predictor, family_template
 from core.data.reading import listed, quoted
 from core.household.knots import MAX_KNOTS
 from pages.shared.household_state import FITTED, HouseholdState

@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 from odf import opendocument, table, text
 
 from core.data import workbooks
+from core.data.categories import ORDINAL
 from core.data.household_roles import propose_predictor
-from core.data.households import ORDINAL, HouseholdTable
+from core.data.households import HouseholdTable
 from core.data.reading import Question
 from core.data.tables import TableOptions, read_table
 from core.errors import InputError
