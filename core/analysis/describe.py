@@ -76,7 +76,7 @@ def correlation_table(dataset: Dataset) -> pd.DataFrame:
 
     Two categories count as 0 and 1. More have no order to correlate, and are left out.
     """
-    values = dataset.values[[*dataset.roles.responses, *dataset.numeric_predictors]]
+    values = dataset.values[dataset.model_numbers]
     indicators = [_indicators(dataset.values[c]) for c in dataset.categorical_predictors]
     values = pd.concat([values, *(i for i in indicators if i.shape[1] == 1)], axis=1)
     return values.corr(min_periods=3).rename_axis(index="Variable")

@@ -79,8 +79,7 @@ def grouped_columns(dataset: Dataset, settings: Settings) -> list[str]:
     roles = dataset.roles
     if settings.grouping == BY_RESPONSES:
         return list(roles.responses)
-    numbers = [*roles.responses, *dataset.numeric_predictors]
-    chosen = [column for column in settings.value_columns if column in numbers]
+    chosen = [column for column in settings.value_columns if column in dataset.model_numbers]
     return chosen or list(dataset.numeric_predictors or roles.responses)
 
 

@@ -98,10 +98,8 @@ def _against_counts(dataset: Dataset) -> Iterator[Problem]:
     table = dataset.table
     for found in quotients(table):
         stored, right = table[found.percent], found.from_counts(table)
-        percent, counts = (
-            quoted(found.percent),
-            f"{quoted(found.numerator)} over {quoted(found.denominator)}",
-        )
+        percent = quoted(found.percent)
+        counts = f"{quoted(found.numerator)} over {quoted(found.denominator)}"
         if found.scale != 1:
             first = pd.Series(table.index == (stored > 0).idxmax())
             example = _where(dataset, first, "{:g}, not {:.1f}", stored, right)
@@ -139,7 +137,7 @@ def _out_of_range(dataset: Dataset) -> Iterator[Problem]:
     table, percents = dataset.table, percent_columns(dataset.table)
     counts = count_columns(table)
     outcomes = [c for c in numeric_columns(table) if is_outcome(c) and c not in counts]
-    for column in dict.fromkeys([*_model_numbers(dataset), *percents, *outcomes]):
+    for column in dict.fromkeys([*dataset.model_numbers, *percents, *outcomes]):
         values, name = table[column], quoted(column)
         # Mean z-scores are negative, and counts of children run past 100.
         outcome = is_outcome(column) and values.median() >= 0
@@ -164,12 +162,8 @@ def _out_of_range(dataset: Dataset) -> Iterator[Problem]:
                 )
 
 
-def _model_numbers(dataset: Dataset) -> list[str]:
-    return [*dataset.roles.responses, *dataset.numeric_predictors]
-
-
 def _outliers(dataset: Dataset) -> Iterator[Problem]:
-    for column in _model_numbers(dataset):
+    for column in dataset.model_numbers:
         values = dataset.table[column]
         low, high = values.quantile([0.1, 0.9])
         reach = _FAR * (high - low) or np.inf
@@ -189,7 +183,7 @@ def _outliers(dataset: Dataset) -> Iterator[Problem]:
 def _swings(dataset: Dataset) -> Iterator[Problem]:
     """Areas that alone make or reverse a correlation with a response, each at its worst."""
     found = []
-    for first, second in combinations(_model_numbers(dataset), 2):
+    for first, second in combinations(dataset.model_numbers, 2):
         pair = dataset.values[[first, second]].dropna()
         if first not in dataset.roles.responses or len(pair) < 8:
             continue

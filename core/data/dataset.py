@@ -83,6 +83,11 @@ class Dataset:
         return [c for c in self.roles.predictors if is_numeric_dtype(self.table[c])]
 
     @property
+    def model_numbers(self) -> list[str]:
+        """The responses, and the predictors that are numbers."""
+        return [*self.roles.responses, *self.numeric_predictors]
+
+    @property
     def categorical_predictors(self) -> list[str]:
         return [c for c in self.roles.predictors if not is_numeric_dtype(self.table[c])]
 
@@ -147,11 +152,12 @@ def most_categories(rows: int) -> int:
     return min(MAX_CATEGORIES, max(rows // 2, 2))
 
 
-def attributes(boundaries: GeoDataFrame) -> pd.DataFrame:
-    return pd.DataFrame(boundaries.drop(columns=boundaries.geometry.name))
+def attributes(frame: pd.DataFrame) -> pd.DataFrame:
+    """The columns other than the geometry, if there is one."""
+    return pd.DataFrame(frame.loc[:, [kind.name != "geometry" for kind in frame.dtypes]])
 
 
-def polygon_labels(boundaries: GeoDataFrame) -> pd.Series:
+def polygon_labels(boundaries: pd.DataFrame) -> pd.Series:
     """A label for each polygon from the boundary file's own attributes."""
     table = attributes(boundaries)
     return row_labels(table, name_column(table), None, unnamed="Polygon {number}")

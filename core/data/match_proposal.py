@@ -8,6 +8,7 @@ from dataclasses import replace
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from core.data.dataset import attributes
 from core.data.keys import bare, is_running_number, key_texts
 from core.data.labels import is_code_header, name_column, word_columns
 from core.data.match_plan import MatchPlan
@@ -20,15 +21,11 @@ _PARENT_HEADER = re.compile(r"prov|kab|kec|state|district|region|county|parent",
 Key = tuple[str, str | None]  # A column, and the part of it that names the area.
 
 
-def without_geometry(frame: pd.DataFrame) -> pd.DataFrame:
-    return pd.DataFrame(frame.loc[:, [kind.name != "geometry" for kind in frame.dtypes]])
-
-
 def propose_plan(
     table: pd.DataFrame, other: pd.DataFrame, name: str | None = None
 ) -> MatchPlan | None:
     """The plan that reaches the most rows, with codes before names; None if no columns agree."""
-    other = without_geometry(other)
+    other = attributes(other)
     ours, theirs = _candidates(table), _candidates(other)
     shared = {(a, b): len(ours[a] & theirs[b]) for a in ours for b in theirs}
     words = word_columns(table)
@@ -71,7 +68,7 @@ def plan_for(
     name: str | None = None,
 ) -> MatchPlan:
     """The plan for two chosen keys, with the names that check them or the parents they need."""
-    other = without_geometry(other)
+    other = attributes(other)
     ours, theirs = _keys(table, table_key), _keys(other, other_key)
     a, b = max(((a, b) for a in ours for b in theirs), key=lambda k: len(ours[k[0]] & theirs[k[1]]))
     plan = MatchPlan(table_key, other_key, table_part=a[1], other_part=b[1])

@@ -12,7 +12,7 @@ from core.data.dataset import attributes, polygon_labels
 from core.data.keys import CITY, fold, rank
 from core.data.labels import is_code_header, word_columns
 from core.data.match_plan import MatchPlan, Place
-from core.data.match_proposal import plan_for, propose_plan, without_geometry
+from core.data.match_proposal import plan_for, propose_plan
 from core.data.pairing import UNCHECKED, Pairing, by_code_alone, pair, places
 from core.data.reading import listed, quoted
 from core.data.suggestions import least_alike_first, suggest_parents, suggest_polygons
@@ -58,12 +58,12 @@ class Join:
 
 def match_rows(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> np.ndarray:
     """(rows,) each row's position in `other`, or -1. Only exact and confirmed matches count."""
-    return _partners(pair(table, without_geometry(other), plan))
+    return _partners(pair(table, attributes(other), plan))
 
 
 def match_doubts(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> list[str]:
     """A sentence for each thing that `match_rows` disputed or assumed about a second table."""
-    pairing = pair(table, without_geometry(other), plan)
+    pairing = pair(table, attributes(other), plan)
     pairing.disputed = least_alike_first(pairing)
     conflict = _conflict(pairing, "the second table", "choose the names as keys to join these rows")
     return list(filter(None, [conflict, *_assumptions(pairing, plan)]))

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from core.data.dataset import polygon_labels
 from core.data.keys import CITY, REGENCY, bare, fold, key_texts, level, rank
-from core.data.labels import name_column, row_labels
 from core.data.match_plan import MatchPlan, Place
 from core.errors import InputError
 
@@ -155,7 +155,7 @@ def _told_apart(theirs: list[Place], other: pd.DataFrame) -> list[Place]:
     twins = [i for i, identity in enumerate(identities) if counts[identity] > 1]
     if not twins:
         return theirs
-    labels = row_labels(other, name_column(other), None, unnamed="Polygon {number}").tolist()
+    labels = polygon_labels(other).tolist()
     theirs = list(theirs)
     for i in twins:
         theirs[i] = theirs[i]._replace(name=labels[i])

@@ -34,11 +34,11 @@ _KIND_OF_PLACE = re.compile(r"\b(type|kind|status|tipe|jenis|klasifikasi|desa ko
 _FEW_CATEGORIES = 5
 
 
-def propose_roles(table: pd.DataFrame, key: str | None = None) -> Roles:
-    """A first choice of roles. `key` is the column that joins the boundaries, if that is known."""
+def propose_roles(table: pd.DataFrame) -> Roles:
+    """A first choice of roles, from the columns' headers and values."""
     name = name_column(table)
     codes = [c for c in table if is_code_header(c) and table[c].dropna().is_unique]
-    key = key or max(codes, key=lambda column: table[column].count(), default=name)
+    key = max(codes, key=lambda column: table[column].count(), default=name)
     numbers = [c for c in numeric_columns(table) if c != key and not is_head_count(table[c])]
     measures = [c for c in numbers if not is_no_measure(table[c])]
     responses = _propose_responses(table, measures)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import pandas as pd
 
 from core.data.columns import Column, TypedColumn, typed_column
+from core.data.dataset import attributes
 from core.data.grid import WORKBOOKS, read_grid
 from core.data.hidden_totals import hidden_totals
 from core.data.layout import NO_DATA, NO_VALUES, find_layout
@@ -35,10 +36,8 @@ def read_table(source: Source, options: TableOptions | None = None) -> Reading[p
 
         grid, correctable = read_sheet(content, name, options.sheet), ("sheet", *_OF_SHEETS)
     else:
-        grid, correctable = (
-            read_grid(content, name, options),
-            ("separator", "encoding", *_OF_SHEETS),
-        )
+        grid = read_grid(content, name, options)
+        correctable = ("separator", "encoding", *_OF_SHEETS)
     layout = find_layout(grid, name, options)
     columns = [Column(cells, options, layout.stored[str(c)]) for c, cells in layout.body.items()]
     reading = _from_columns(columns, layout.body.index, grid.notes + layout.notes, name, options)
@@ -47,7 +46,7 @@ def read_table(source: Source, options: TableOptions | None = None) -> Reading[p
 
 def attribute_table(boundaries: Reading) -> Reading[pd.DataFrame]:
     """A boundary file's own attributes, as a table with one row for each polygon."""
-    frame = pd.DataFrame(boundaries.data.drop(columns=boundaries.data.geometry.name))
+    frame = attributes(boundaries.data)
     # Nobody can be asked here, so a column that can be read two ways stays as written.
     notes, options = [], TableOptions()
     for name, values in frame.items():

@@ -34,7 +34,7 @@ def settings_form(dataset: Dataset, settings: Settings) -> Settings:
     if grouping == BY_VALUES:
         columns = st.multiselect(
             "Columns to compare",
-            [*dataset.roles.responses, *dataset.numeric_predictors],
+            dataset.model_numbers,
             grouped_columns(dataset, settings),
             placeholder="All predictors",
             key="value-columns",
