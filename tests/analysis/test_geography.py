@@ -8,6 +8,7 @@ from core.analysis.areas import AreaAnalysis
 from core.analysis.fitting import fit_areas
 from core.analysis.geography import study_geography
 from core.analysis.geography_tables import geography_findings, geography_tables
+from core.analysis.map_style import MapStyle
 from core.analysis.settings import BY_VALUES, Settings
 from core.clustering.held_out import AVERAGE, CLUSTERS, LINEAR, MARSBC, NEARBY
 from core.figures.estimates import ESTIMATED, estimate_layers
@@ -47,7 +48,7 @@ def test_estimates_are_marked_and_leave_measured_values_alone(measured):
     made = found.estimates
     assert made["Row"].tolist() == hidden.tolist()
 
-    (layer,) = (build() for build in estimate_layers(analysis, found).values())
+    (layer,) = (build() for build in estimate_layers(analysis, found, MapStyle()).values())
     assert np.flatnonzero(layer.marked).tolist() == hidden.tolist()
     assert layer.hover["Source"].str.startswith(ESTIMATED).equals(table[response].isna())
     assert layer.values.drop(hidden).tolist() == table[response].dropna().tolist()
@@ -75,7 +76,7 @@ def test_without_boundaries_clusters_are_mixed_by_size(measured):
     assert found.comparison.methods == (AVERAGE, LINEAR, MARSBC, CLUSTERS)
     assert [t.name for t in geography_tables(analysis, found)] == ["held_out_error"]
     assert "Without boundaries" in geography_findings(analysis, found)[-1]
-    assert estimate_layers(analysis, found) == {}
+    assert estimate_layers(analysis, found, MapStyle()) == {}
 
 
 @pytest.mark.parametrize(
