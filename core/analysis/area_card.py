@@ -56,8 +56,10 @@ class AreaCard:
         if found is None or self.position is None:
             return ""
         shares = zip(analysis.cluster_names, found.membership[self.position], strict=True)
+        own = found.labels[self.position]
         said = [
-            f"{self.name} is in {analysis.legend_names[found.labels[self.position]]}.",
+            f"{self.name} is in {analysis.cluster_names[own]}, whose areas on average have "
+            f"{analysis.descriptions[own]}.",
             f"Its memberships are {', '.join(f'{u:.2f} of {name}' for name, u in shares)}.",
         ]
         if analysis.stability is not None:
@@ -102,11 +104,25 @@ class AreaCard:
                     cautions.append(
                         f"No area of this model has {column} {value}, so this is a guess."
                     )
-            elif not (low := seen[column].min()) <= value <= (high := seen[column].max()):
+                continue
+            low, high = seen[column].min(), seen[column].max()
+            if not low <= value <= high:
                 cautions.append(
                     f"{column} runs only from {low:g} to {high:g} in the areas of this model, so "
                     f"the figures for {value:g} are a guess outside the data."
                 )
+        used = {
+            sample.encoding.sources[factor.variable][0]
+            for model in self.group.models
+            for term in model.equation.basis.terms
+            for factor in term
+        }
+        cautions += [
+            f"The model of “{self.group.name}” does not use {column}, so changing it makes no "
+            "difference here. That does not show that it is unimportant."
+            for column in changes
+            if column not in used
+        ]
         if (then < 0)[sample.y.min(axis=1) >= 0].any():
             cautions.append("A value below zero shows that the model does not hold here.")
         figures = {"Expected now": now, "With the change": then, "Difference": then - now}

@@ -20,7 +20,7 @@ def _flags(analysis: AreaAnalysis) -> tuple[pd.Series, pd.DataFrame, pd.Series]:
     worse = pd.DataFrame(False, values.index, values.columns)
     if analysis.groups:
         limits = FAR_WORSE * analysis.residual_spread + 1e-9 * np.abs(analysis.sample.y).max(axis=1)
-        worse.loc[dataset.complete] = analysis.residuals.T > limits
+        worse.loc[dataset.complete] = limits < analysis.residuals.T
     return percentile.gt(1 - HIGH_SHARE).all(axis=1), worse, percentile.mean(axis=1)
 
 
@@ -51,7 +51,10 @@ def priority_table(analysis: AreaAnalysis) -> Table:
     score = high.astype(int) + worse.any(axis=1) + percentile / 2
     frame = frame.loc[score[chosen].sort_values(ascending=False, kind="stable").index]
     frame.insert(0, "Rank", np.arange(1, len(frame) + 1))
-    note = f"“High” is the top {HIGH_SHARE:.0%} of the areas in this table."
+    note = (
+        "Higher values are taken to be worse. Areas with both reasons rank first, and then those "
+        f"with the highest values. “High” is the top {HIGH_SHARE:.0%} of all the areas analysed."
+    )
     if analysis.groups:
         note += (
             f" “Far above expected” is more than {FAR_WORSE:g} typical errors above the model for "
@@ -65,13 +68,17 @@ def priority_findings(analysis: AreaAnalysis) -> list[str]:
     (high, worse, percentile), names = _flags(analysis), analysis.dataset.names
     order = percentile.sort_values(ascending=False, kind="stable").index
 
-    def named(rows: pd.Series) -> str:
-        return listed(names[order][rows[order]], limit=NAMED)
-
     responses = " and ".join(worse.columns)
-    said = [f"No area is in the top {HIGH_SHARE:.0%} for {responses} at once."]
+    at_once = " at once" * (worse.shape[1] > 1)
+    said = [f"No area is in the top {HIGH_SHARE:.0%} for {responses}{at_once}."]
     if high.any():
-        said = [f"In the top {HIGH_SHARE:.0%} for {responses}: {named(high)}."]
-    if (far := worse.any(axis=1)).any():
-        said.append(f"Far above what their predictors would suggest: {named(far)}.")
+        named = listed(names[order][high[order]], limit=NAMED)
+        said = [f"In the top {HIGH_SHARE:.0%} for {responses}{at_once}: {named}."]
+    for r, (response, far) in enumerate(worse.items()):
+        if far.any():
+            excess = analysis.per_row(analysis.residuals[r])[far].sort_values(ascending=False)
+            said.append(
+                f"Far above the {response} that their predictors would suggest, the furthest "
+                f"first: {listed(names[excess.index], limit=NAMED)}."
+            )
     return said

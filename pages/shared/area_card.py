@@ -56,6 +56,7 @@ def _card(card: AreaCard) -> None:
     for caution in scenario.cautions:
         st.warning(escape(caution), icon=":material/warning:")
     st.caption(
-        "This is an association: areas with that value tend to look like this. It does not say "
-        "what would happen if this area changed."
+        f"These figures come from the model of “{escape(card.group.name)}”. This is an "
+        "association: areas with that value tend to look like this. It does not say what would "
+        "happen if this area changed."
     )

@@ -45,10 +45,20 @@ def test_a_change_outside_the_data_is_flagged(analysis):
     card = AreaCard(analysis, 10)
     same = card.what_if({"Low birth weight": analysis.dataset.table["Low birth weight"][10]})
     assert (same.cautions, same.expected["Difference"].abs().max()) == ([], 0)
-    assert "outside the data" in card.what_if({"Low birth weight": 90.0}).cautions[0]
+    for value in (-1.0, 90.0):
+        assert "outside the data" in card.what_if({"Low birth weight": value}).cautions[0]
     assert (
         len(card.what_if({"Setting": analysis.sample.encoding.levels["Setting"][1]}).expected) == 2
     )
+
+
+def test_a_change_that_the_model_ignores_is_explained(analysis):
+    card, ignored = AreaCard(analysis, 10), []
+    for column in analysis.dataset.numeric_predictors:
+        scenarios = [card.what_if({column: value}) for value in (-500.0, 500.0)]
+        ignored.append(not any(one.expected["Difference"].any() for one in scenarios))
+        assert ("does not use" in " ".join(scenarios[0].cautions)) == ignored[-1]
+    assert any(ignored) and not all(ignored)
 
 
 def test_the_priority_list_has_the_areas_high_on_both_or_far_above_expected(analysis):
@@ -59,6 +69,15 @@ def test_the_priority_list_has_the_areas_high_on_both_or_far_above_expected(anal
     far = analysis.residuals[1] > 2 * np.sqrt(np.mean(analysis.residuals[1] ** 2))
     assert frame["Why"].str.contains("Wasting far").sum() == far.sum() > 0
     assert frame["Why"][0].startswith("High on all responses; ")
+
+
+def test_the_area_furthest_above_expected_is_named_first_for_its_response(analysis):
+    names, said = analysis.dataset.names[analysis.dataset.complete], priority_findings(analysis)
+    for response, observed, expected in zip(
+        analysis.sample.responses, analysis.sample.y, analysis.expected, strict=True
+    ):
+        (sentence,) = (one for one in said if one.startswith(f"Far above the {response}"))
+        assert f"first: {names.iloc[np.argmax(observed - expected)]}," in sentence
 
 
 def test_the_priority_list_needs_no_model(province):
