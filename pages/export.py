@@ -71,7 +71,7 @@ def prepared(slot: str, label: str, key: object, file: Callable[[Monitor], File]
 
 
 def offer_main_files(contents: Contents, ready: bool) -> None:
-    project, key = contents.project, key_of(contents.project)
+    project, content = contents.project, key_of(contents.project)
     cards = [*st.columns(2, border=True), *st.columns(2, border=True)]
     texts = {
         "Report": "A Word document: findings, maps, tables and methods.",
@@ -94,6 +94,7 @@ def offer_main_files(contents: Contents, ready: bool) -> None:
     waiting = "" if ready else "Offered when the checks end. Press Stop to export without one."
     # One at a time, so that the zip can take the other two as they are.
     for slot, (card, label, file) in steps.items():
+        key = content, slot == "zip" and contents.decimal_comma
         workspace().jobs.retire(slot, key)
         with card:
             if waiting:
@@ -130,7 +131,14 @@ with st.container():
 if (draft := upload_state().draft).boundaries and not draft.table:
     project = replace(project, draft=draft)  # Households can be mapped on boundaries alone.
 if project.areas or project.households:
-    contents = Contents(project)
+    decimal_comma = st.checkbox(
+        "My Excel writes decimal commas (12,5), as in Indonesia",
+        help="The CSV files on this page then have semicolons and decimal commas, so that they "
+        "open in columns. The workbook opens properly either way.",
+        key="export-decimal-comma",
+        persist_state="session",
+    )
+    contents = Contents(project, decimal_comma)
     ready = not still_working() and not workspace().jobs.running("fit")
     offer_main_files(contents, ready)
     if ready:

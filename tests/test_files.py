@@ -32,6 +32,17 @@ def test_numbers_accents_and_gaps_are_written_as_they_are():
     ]
 
 
+def test_an_indonesian_excel_gets_semicolons_and_decimal_commas_but_codes_keep_their_points():
+    frame = pd.DataFrame(
+        {"Key": ["74.01", "a;b"], "From": ["-1.125", "Kab. A"], "x": [-0.125, None]}
+    ).assign(y=pd.array([2.5, None], dtype="Float64"))
+    assert csv_bytes(frame, decimal_comma=True).decode("utf-8-sig").splitlines() == [
+        "Key;From;x;y",
+        "74.01;-1,125;-0,125;2,5",
+        '"a;b";Kab. A;;',
+    ]
+
+
 def test_an_index_of_names_is_written_on_request():
     frame = pd.DataFrame({"r": [1]}, index=pd.Index(["=a"], name="Variable"))
     assert rows_of(csv_bytes(frame, index=True)) == [["Variable", "r"], ["'=a", "1"]]

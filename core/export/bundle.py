@@ -90,14 +90,16 @@ def saved_file(project: Project) -> File:
     return File(file_name("analysis.gizi", synthetic), make)
 
 
-def table_file(analysis: AreaAnalysis, table: Table, verdict: bool = True) -> File:
+def table_file(
+    analysis: AreaAnalysis, table: Table, verdict: bool = True, decimal_comma: bool = False
+) -> File:
     """A CSV file has no caption, so the verdict on the clusters travels in a last column."""
     frame = table.frame
     if verdict and analysis.verdict is not None:
         frame = frame.copy(deep=False)
         frame.insert(frame.shape[1], "Verdict", analysis.verdict.headline, allow_duplicates=True)
     name = file_name(f"{table.name}.csv", analysis.dataset.synthetic)
-    return File(name, partial(csv_bytes, frame), table.title, TABLES)
+    return File(name, partial(csv_bytes, frame, decimal_comma=decimal_comma), table.title, TABLES)
 
 
 def _findings_text(contents: Contents) -> bytes:
@@ -115,8 +117,8 @@ def _findings_text(contents: Contents) -> bytes:
 def _area_files(contents: Contents) -> list[File]:
     if (analysis := contents.project.areas) is None or contents.areas is None:
         return []
-    tables = contents.areas.tables.values()
-    files = [table_file(analysis, table, table in contents.model_tables) for table in tables]
+    tables, comma = contents.areas.tables.values(), contents.decimal_comma
+    files = [table_file(analysis, table, table in contents.model_tables, comma) for table in tables]
     if analysis.dataset.boundaries is not None:
         files += _geographic_files(analysis, contents.project.style)
     return files + [file for chart in area_charts(analysis) for file in chart_files(chart)]
@@ -141,9 +143,10 @@ def _household_files(contents: Contents) -> list[File]:
     project, placement = contents.project, contents.placement
     if (analysis := project.households) is None or contents.households is None:
         return []
-    files = [household.table_file(analysis, t) for t in contents.households.tables.values()]
+    tables, comma = contents.households.tables.values(), contents.decimal_comma
+    files = [household.table_file(analysis, table, comma) for table in tables]
     if project.household_rows:
-        files.append(household.rows_file(analysis, project.household_rows))
+        files.append(household.rows_file(analysis, project.household_rows, decimal_comma=comma))
     if placement and placement.dataset.boundaries is not None:
         files += household.map_files(placement, project.style)
     return files + [file for c in household_charts(analysis) for file in household.chart_files(c)]

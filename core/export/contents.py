@@ -32,6 +32,7 @@ class Part:
 @dataclass(frozen=True, eq=False)
 class Contents:
     project: Project
+    decimal_comma: bool = False  # in the CSV files
 
     @cached_property
     def model_tables(self) -> list[Table]:

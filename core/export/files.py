@@ -21,6 +21,7 @@ _FORMULA = re.compile(r"\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d+)?([eE][+-]?\d+)?")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|com\d|lpt\d", re.IGNORECASE)
 _LONGEST_STEM_BYTES = 120
+_NUMBERS_OR_CATEGORIES = ("From", "To")  # columns of the effects, which are held as text
 
 
 @dataclass(frozen=True)
@@ -45,13 +46,20 @@ def file_name(name: str, synthetic: bool) -> str:
     return safe_name(f"synthetic_{name}" if synthetic else name)
 
 
-def csv_bytes(frame: pd.DataFrame, *, index: bool = False) -> bytes:
-    """A CSV file for Excel: UTF-8 with its mark, and an apostrophe before text like a formula."""
+def csv_bytes(frame: pd.DataFrame, *, index: bool = False, decimal_comma: bool = False) -> bytes:
+    """A CSV file for Excel: UTF-8 with its mark, and an apostrophe before text like a formula.
+
+    An Excel that writes decimal commas, as in Indonesia, also expects semicolons between cells.
+    """
     frame = frame.reset_index(allow_duplicates=True) if index else frame.copy()
-    for position, dtype in enumerate(frame.dtypes):
-        if dtype.kind == "O":
-            frame.isetitem(position, frame.iloc[:, position].astype(object).map(_as_text))
-    text = frame.rename(columns=_as_text).to_csv(index=False, lineterminator="\r\n")
+    for position, (name, column) in enumerate(frame.items()):
+        if column.dtype.kind == "O":
+            if decimal_comma and name in _NUMBERS_OR_CATEGORIES:
+                column = column.replace(r"^(-?\d+)\.(\d+(e[+-]\d+)?)$", r"\1,\2", regex=True)
+            frame.isetitem(position, column.astype(object).map(_as_text))
+    between, mark = (";", ",") if decimal_comma else (",", ".")
+    frame = frame.rename(columns=_as_text)
+    text = frame.to_csv(index=False, sep=between, decimal=mark, lineterminator="\r\n")
     return text.encode("utf-8-sig")
 
 

@@ -17,12 +17,14 @@ TABLES, MAP_TITLE = "tables", "Mean household risk"
 _PREFIX = "household_"
 
 
-def table_file(analysis: HouseholdAnalysis, table: Table) -> File:
+def table_file(analysis: HouseholdAnalysis, table: Table, decimal_comma: bool = False) -> File:
     synthetic = analysis.synthetic
     if table.name == "areas" and analysis.areas:
         synthetic = analysis.areas.synthetic
     name = file_name(f"{_PREFIX}{table.name}.csv", synthetic)
-    return File(name, partial(csv_bytes, table.frame), table.title, TABLES)
+    return File(
+        name, partial(csv_bytes, table.frame, decimal_comma=decimal_comma), table.title, TABLES
+    )
 
 
 def chart_files(chart: Chart) -> list[File]:
@@ -35,12 +37,16 @@ def map_files(placement: Placement, style: MapStyle | None = None) -> list[File]
 
 
 def rows_file(
-    analysis: HouseholdAnalysis, table: HouseholdTable, scores: Scores | None = None
+    analysis: HouseholdAnalysis,
+    table: HouseholdTable,
+    scores: Scores | None = None,
+    decimal_comma: bool = False,
 ) -> File:
     """The one table with a row for each household."""
 
     def make() -> bytes:
-        return csv_bytes(scored_rows(analysis, table, scores or score_households(analysis, table)))
+        rows = scored_rows(analysis, table, scores or score_households(analysis, table))
+        return csv_bytes(rows, decimal_comma=decimal_comma)
 
     name = f"{_PREFIX}{'rows' if scores is None else 'scored_list'}.csv"
     synthetic = analysis.synthetic or table.synthetic
