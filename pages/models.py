@@ -77,5 +77,7 @@ if analysis.clusters:
 if analysis.groups:
     views = {f"{g.name} ({g.members.sum():,})": partial(show_group, g) for g in analysis.groups}
     overviews = {"Profiles": show_profiles, "Effects": show_effects, "Goodness of fit": show_fit}
-    show_tabs(views | overviews if len(views) <= 5 else overviews | views, "model-view")
+    # Bands are no real clusters, so the model to rely on, that for all areas, opens first.
+    first = list(views)[-1] if analysis.clusters and analysis.noun == "Band" else None
+    show_tabs(views | overviews if len(views) <= 5 else overviews | views, "model-view", first)
 link_to("map", "Next: see the map")

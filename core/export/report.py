@@ -11,6 +11,7 @@ from core.analysis.household_findings import threshold_finding
 from core.analysis.settings import BY_MODELS
 from core.analysis.table import Table
 from core.data.dataset import Dataset
+from core.data.reading import listed
 from core.export.cells import codes_as_text
 from core.export.contents import Contents, Part
 from core.export.report_document import Document
@@ -24,7 +25,7 @@ from core.figures.print_chart import chart_bytes
 from core.figures.print_map import map_bytes
 from core.monitor import SILENT, Monitor
 
-_LONG_TABLE = 60
+_LONG_TABLE, _MOST_NAMED = 60, 100
 _TALLEST_CHART = 1500  # pixels; a taller one would be too small to read on a page
 _MODELS = (
     "The responses were modelled together by multivariate adaptive regression splines for "
@@ -125,7 +126,9 @@ class _Report:
         document.heading("Basis functions", 2)
         document.text(
             "A model adds up its basis functions, each times its coefficient. h(z) is z when z is "
-            "positive, and 0 otherwise. “Areas” counts those where the function is not zero."
+            "positive, and 0 otherwise. “Areas” counts those where the function is not zero. "
+            "Terms on the same predictor add up and may cancel, so quote the effects above rather "
+            "than a single term."
         )
         if analysis.clusters and not supported:
             document.text("The groups' own models are in the workbook; treat them as provisional.")
@@ -157,6 +160,9 @@ class _Report:
             f"After preparation, {dataset.source} has {rows:,} areas. Of these, {complete:,} have "
             f"every value that is needed, and {(dataset.polygon >= 0).sum():,} are on the map."
         )
+        if dataset.boundaries is not None and len(absent := dataset.names[dataset.polygon < 0]):
+            named = listed(absent, limit=_MOST_NAMED)
+            self.document.text(f"These have no boundary, and so are on no map: {named}.")
         self._tables(part, "preparation_steps", "data_quality", rows=_LONG_TABLE)
         self._tables(part, "left_out", "descriptive_statistics")
 

@@ -163,6 +163,8 @@ def _cells(column: pd.Series) -> list[str]:
         if column.name in ("p", "p-value") and value < 0.001:
             return "< 0.001"
         shown = f"{value:z,.{places if abs(value) < 100_000 else 0}f}"
+        if column.name in ("90% from", "90% to") and value and not round(value, places):
+            return f"{value:.1g}"  # An interval that excludes zero must not seem to reach it.
         lost = column.name == "Coefficient" and 0 < abs(value) < 100 * 10.0**-places
         return f"{value:.3g}" if lost else shown
 

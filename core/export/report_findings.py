@@ -19,7 +19,9 @@ from core.analysis.priority import NAMED, priority_findings
 from core.analysis.table import Table
 from core.data.checks import data_problems
 from core.data.reading import listed, quoted
+from core.figures.breaks import prevalence_kind
 from core.figures.responses import two_way_columns
+from core.mars.reading import POINT, unit_of
 
 Answers = dict[str, list[str]]
 
@@ -151,9 +153,12 @@ def _effect(analysis: AreaAnalysis, row: pd.Series) -> str:
     places = max(1 - math.floor(math.log10(size)), int(size < 100))
     # The near end must not round to zero, which the interval excludes.
     near = f"{low:,.{places}f}" if round(low, places) else f"{low:.1g}"
+    response = row["Response"]
+    percent = prevalence_kind(analysis.dataset.table[response]) or unit_of(response) == POINT
+    unit = f" {POINT}s" if percent else ""
     return (
-        f"Where {row['Predictor']} is {end} rather than {start}, {row['Response']} is "
-        f"{row['Reading'].lower()} by {size:,.{places}f} on average (90% interval "
+        f"Where {row['Predictor']} is {end} rather than {start}, {response} is "
+        f"{row['Reading'].lower()} by {size:,.{places}f}{unit} on average (90% interval "
         f"{near} to {high:,.{places}f})."
     )
 

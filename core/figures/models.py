@@ -63,7 +63,7 @@ def validity_chart(analysis: AreaAnalysis) -> Chart:
         marks.append(Marks("line+markers", counts, table[index], "Your data"))
         marks.append(Marks("rings", [used.count], [table[index][used.count]], "In use", HIGHLIGHT))
         panels.append(Panel(marks, across, Axis(limits=(0, 1.03)), title))
-    caption = f"Real clusters lie well above the range that chance gives. {analysis.verdict}"
+    caption = f"Real clusters would lie well above the range that chance gives. {analysis.verdict}"
     return _chart(analysis, "validity", "How clear the clusters are", panels, caption, across=2)
 
 
@@ -138,7 +138,9 @@ def effect_chart(analysis: AreaAnalysis, response: str) -> Chart:
     return _chart(analysis, f"effects_{response}", title, panels, caption, across=3, height=190)
 
 
-def _surface(equation: Equation, sample: Sample, pair: tuple[int, int]) -> Panel:
+def _surface(
+    equation: Equation, sample: Sample, pair: tuple[int, int]
+) -> tuple[np.ndarray, Axis, Axis]:
     """Cells are bands of two predictors, left blank where the model has no area."""
     middles, bands = [], []
     for values in sample.x[list(pair)]:
@@ -153,11 +155,10 @@ def _surface(equation: Equation, sample: Sample, pair: tuple[int, int]) -> Panel
     cells = np.full(expected.shape, np.nan)
     cells[bands[1], bands[0]] = expected[bands[1], bands[0]]
     across, up = ([f"{value:.3g}" for value in axis] for axis in middles)
-    return Panel(
-        [Heat(cells[::-1], limits=_limits(cells))],
+    return (
+        cells[::-1],
         Axis(sample.predictors[pair[0]], across),
         Axis(sample.predictors[pair[1]], up[::-1]),
-        equation.response,
     )
 
 
@@ -173,10 +174,20 @@ def surface_chart(analysis: AreaAnalysis, group: Group) -> Chart | None:
             for pair in combinations(sorted(factor.variable for factor in term), 2):
                 strength[pair] = strength.get(pair, 0.0) + size
         pairs = sorted(strength, key=strength.__getitem__, reverse=True)[:SURFACES]
-        panels += [_surface(equation, sample, pair) for pair in pairs]
+        if surfaces := [_surface(equation, sample, pair) for pair in pairs]:
+            limits = _limits(*(cells for cells, _, _ in surfaces))
+            panels += [
+                Panel([Heat(cells, limits=limits)], across, up, equation.response)
+                for cells, across, up in surfaces
+            ]
     if not panels:
         return None
-    caption = "The expected response at each pair of values. A cell without areas is left blank."
+    caption = (
+        "The expected response at each pair of values, on one colour scale for each response. A "
+        "cell without areas is left blank. These are associations, not causes."
+    )
+    if group.cluster is not None and analysis.verdict:
+        caption += f" {analysis.verdict.headline}"
     title = f"Interactions in {group.name}"
     return _chart(analysis, f"interactions_{group.name}", title, panels, caption, across=2)
 

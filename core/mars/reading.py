@@ -12,6 +12,7 @@ import numpy as np
 from core.mars.basis import Equation, Factor
 from core.mars.encoding import Encoding
 
+POINT = "percentage point"
 _PERCENT = re.compile(r"%|\b(percent|persen)", re.IGNORECASE)
 _UNIT = re.compile(r"\(([a-z]{2,10})\)\s*$")
 
@@ -19,14 +20,14 @@ _UNIT = re.compile(r"\(([a-z]{2,10})\)\s*$")
 def unit_of(column: str) -> str | None:
     """The unit that a header states, as in "Stunting (%)" or "Schooling (years)"."""
     if _PERCENT.search(column):
-        return "percentage point"
+        return POINT
     found = _UNIT.search(column)
     return found[1].removesuffix("s") if found else None
 
 
 def _amount(size: float, response: str) -> str:
     unit = unit_of(response)
-    return f"{abs(size):.3g} {unit}s" if unit == "percentage point" else f"{abs(size):.3g}"
+    return f"{abs(size):.3g} {unit}s" if unit == POINT else f"{abs(size):.3g}"
 
 
 def _change(size: float, response: str) -> str:

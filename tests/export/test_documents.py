@@ -17,6 +17,7 @@ from core.analysis.household import analyse_households
 from core.analysis.project import Project
 from core.analysis.settings import Settings
 from core.analysis.steps import analyse
+from core.analysis.table import Table
 from core.data.dataset import Dataset, Roles
 from core.data.household_roles import propose_choices
 from core.data.households import HouseholdTable, load_families
@@ -25,6 +26,7 @@ from core.export import bundle, workbook
 from core.export.contents import Contents
 from core.export.figures import chart_files
 from core.export.files import File, write_files
+from core.export.report_document import Document
 from core.figures.models import effect_chart
 from core.monitor import Monitor
 
@@ -123,6 +125,14 @@ def test_the_report_tells_the_planted_effect_and_the_pages_numbers(contents):
     mse = tables.fit_table(analysis).frame["MSE"][0]
     assert ["All areas", "=1+1", "120", f"{mse:.2f}"] in [row[:4] for row in rows]
     assert header == ""
+
+
+def test_an_interval_that_excludes_zero_is_not_rounded_to_zero():
+    document = Document("", "", "")
+    document.table(Table("", "", pd.DataFrame({"90% to": [-0.002, 1.79, 5.11]})))
+    archive = zipfile.ZipFile(io.BytesIO(document.content()))
+    body = ElementTree.fromstring(archive.read("word/document.xml"))
+    assert list(map(text_of, body.iter(f"{WORD}tc"))) == ["90% to", "-0.002", "1.79", "5.11"]
 
 
 def test_no_association_is_told_without_its_interval(contents):
