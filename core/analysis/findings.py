@@ -57,7 +57,7 @@ def cautions(analysis: AreaAnalysis) -> list[str]:
     problems = found.problems
     names = analysis.dataset.names[analysis.dataset.complete][np.isin(found.labels, found.tiny)]
     if 0 < len(names) <= NAMED_AREAS:
-        problems[-1] += f" They are {', '.join(names)}."
+        problems.append(f"The areas in the tiny groups are {', '.join(names)}.")
     return problems
 
 

@@ -121,7 +121,7 @@ class Draft:
         )
         if self.roles.responses:
             check_roles(draft.data, self.roles)
-        return draft._joined_by(self.plan)
+        return draft.joined_by(self.plan)
 
     def with_steps(self, steps: tuple[Step, ...]) -> Draft:
         if self.table is None:
@@ -135,7 +135,7 @@ class Draft:
         plan = self.plan
         chosen = self.plan_chosen or plan and (plan.pairs or plan.left_off or plan.parent_pairs)
         if plan and chosen and set(plan.table_columns) <= set(data):
-            return draft._joined_by(plan)
+            return draft.joined_by(plan)
         return draft.with_boundaries(self.boundaries)
 
     def with_step(self, step: Step) -> Draft:
@@ -160,13 +160,13 @@ class Draft:
         if self.prepared and boundaries:
             table = self.data.drop(columns=list(self.roles.responses))
             plan = propose_plan(table, boundaries.data, self.roles.name)
-        return replace(self, boundaries=boundaries, plan_chosen=False)._joined_by(plan)
+        return replace(self, boundaries=boundaries, plan_chosen=False).joined_by(plan)
 
     def with_plan(self, plan: MatchPlan | None) -> Draft:
         """The user's own choice, which later steps keep."""
-        return replace(self, plan_chosen=True)._joined_by(plan)
+        return replace(self, plan_chosen=True).joined_by(plan)
 
-    def _joined_by(self, plan: MatchPlan | None) -> Draft:
+    def joined_by(self, plan: MatchPlan | None) -> Draft:
         """The table's side of the match is also its key."""
         if plan is None or self.boundaries is None:
             return replace(self, plan=None, joined=None)

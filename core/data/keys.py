@@ -89,3 +89,9 @@ def is_running_number(column: pd.Series) -> bool:
         and values.between(0, 1.25 * len(column)).all()
         and values.nunique() >= 0.95 * len(values)
     )
+
+
+def forget_names() -> None:
+    """The caches hold users' area names, which should not outlast their visit."""
+    for function in (fold, rank, level):
+        function.cache_clear()

@@ -102,7 +102,7 @@ def open_project(source: Source) -> Project:
         ) from error
     if project.draft is None:
         return project
-    return replace(project, draft=project.draft.with_plan(project.draft.plan))
+    return replace(project, draft=project.draft.joined_by(project.draft.plan))
 
 
 def _index(archive: zipfile.ZipFile, name: str) -> dict[str, Any]:

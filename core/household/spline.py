@@ -117,7 +117,11 @@ class SplineModel:
         inner = [knot for knot in self.knots[component] if low < knot < high]
         z = np.union1d(np.linspace(low, high, CURVE_POINTS), inner)
         matrix = spline_matrix(np.outer(z, np.arange(len(self.knots)) == component), self.knots)
-        eta, reach = matrix @ self.beta, 1.96 * np.sqrt((matrix @ self.covariance * matrix).sum(1))
+        # The same multiple of the standard error as in the table, which for a survey is t's.
+        first = self.coefficients.iloc[0]
+        multiple = (first["high"] - first["coefficient"]) / first["standard error"]
+        eta = matrix @ self.beta
+        reach = multiple * np.sqrt((matrix @ self.covariance * matrix).sum(axis=1))
         return pd.DataFrame(
             {"score": z, "risk": expit(eta), "low": expit(eta - reach), "high": expit(eta + reach)}
         )

@@ -19,6 +19,7 @@ from core.export.files import File
 from core.figures.charts import Chart
 from core.figures.household import household_charts, risk_layer
 from core.figures.web_chart import web_chart
+from pages.shared.analysis import choices
 from pages.shared.household_state import NEW, HouseholdState, loaded_areas, new_scores
 from pages.shared.session import workspace
 from pages.shared.shell import link_to, use_sample
@@ -150,7 +151,7 @@ class Results:
             st.info("No matched area has enough rows to be shown.", icon=":material/map:")
             return
         if placement.dataset.boundaries is not None:
-            _heading("Map of mean risk", export.map_files(placement))
+            _heading("Map of mean risk", export.map_files(placement, choices().style))
         show_map(placement.dataset, risk_layer(placement), key="household-map")
         st.caption(escape(" ".join(placement.notes)))
         dataset, upload = workspace().dataset, upload_state()

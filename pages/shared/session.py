@@ -87,6 +87,9 @@ def _watch_visits() -> None:
             before = len(_visits)
             check_all()
             if len(_visits) < before:
+                from core.data.keys import forget_names
+
+                forget_names()
                 gc.collect()
 
     threading.Thread(target=watch, name="visits", daemon=True).start()

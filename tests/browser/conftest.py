@@ -72,17 +72,14 @@ def until(condition, what, seconds=PATIENCE_SECONDS):
         time.sleep(0.1)
 
 
-@pytest.fixture
-def script():
-    """What `server` runs. A test module may override it."""
-    return ROOT / "app.py"
+def serve_script(folder, script=ROOT / "app.py"):
+    return serve([*STREAMLIT, script, "--server.port={port}", "--server.headless=true"], folder)
 
 
-@pytest.fixture
-def server(browser, script, tmp_path):
-    """A server that no browser has visited yet."""
-    command = [*STREAMLIT, script, "--server.port={port}", "--server.headless=true"]
-    with serve(command, tmp_path) as running:
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    """One for all tests, each of which is a user of its own. Some modules start their own."""
+    with serve_script(tmp_path_factory.mktemp("server")) as running:
         yield running
 
 
@@ -102,7 +99,7 @@ def page(browser, server):
     """A blank tab. The test fails if it asks for anything beyond the server or meets a fault."""
     context = browser.new_context(base_url=server.url, viewport={"width": 1400, "height": 1000})
     context.set_default_timeout(60_000)
-    outside = []
+    outside, logged = [], len(server.log.read_text(errors="replace"))
 
     def is_outside(url):
         parts = urlsplit(url)
@@ -120,7 +117,7 @@ def page(browser, server):
     outside += filter(is_outside, tab.eval_on_selector_all("link", "all => all.map(l => l.href)"))
     context.close()
     assert not outside, f"The page asked for {outside}."
-    log = server.log.read_text(errors="replace")
+    log = server.log.read_text(errors="replace")[logged:]
     assert "Traceback" not in log, log
 
 

@@ -5,9 +5,16 @@ from playwright.sync_api import expect
 
 from core.locations import ROOT
 from pages.shared.shell import PAGES
-from tests.browser.conftest import click, go_to, open_page
+from tests.browser.conftest import click, go_to, open_page, serve_script
 
 SCRIPTS = sorted(path.stem for path in (ROOT / "pages").glob("[!_]*.py"))
+
+
+@pytest.fixture
+def server(browser, tmp_path):
+    """One that no browser has visited yet."""
+    with serve_script(tmp_path) as running:
+        yield running
 
 
 @pytest.mark.parametrize("path", ["", *SCRIPTS])

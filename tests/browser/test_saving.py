@@ -4,16 +4,14 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from core.figures.palette import CLUSTER_COLOURS
-from core.locations import ROOT
 from tests.browser.conftest import (
-    STREAMLIT,
     assert_map_drawn,
     choose,
     click,
     fetch_download,
     go_to,
     load_sample,
-    serve,
+    serve_script,
     wait_until_idle,
 )
 from tests.browser.test_upload import upload
@@ -42,9 +40,7 @@ def test_an_analysis_is_saved_and_restored_on_a_new_server(page, browser, tmp_pa
     go_to(page, "Export")
     name, content = fetch_download(page, "Save this analysis")
 
-    (tmp_path / "later").mkdir()
-    command = [*STREAMLIT, ROOT / "app.py", "--server.port={port}", "--server.headless=true"]
-    with serve(command, tmp_path / "later") as server, browser.new_context() as context:
+    with serve_script(tmp_path) as server, browser.new_context() as context:
         later = context.new_page()
         later.goto(server.url)
         wait_until_idle(later)

@@ -2,14 +2,22 @@ import io
 
 import numpy as np
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.planted import planted
 from core import FuzzyMars
-from tests.browser.conftest import click, go_to, open_page, until, wait_until_idle
+from tests.browser.conftest import click, go_to, open_page, serve_script, until, wait_until_idle
 from tests.browser.test_upload import upload
 
 USERS = 8
+
+
+@pytest.fixture
+def server(browser, tmp_path):
+    """One of its own, so that the processor's load is these users' alone."""
+    with serve_script(tmp_path) as running:
+        yield running
 
 
 def table_of(user, rows=45):

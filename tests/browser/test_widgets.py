@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.locations import ROOT
-from tests.browser.conftest import choose_many, click, open_page, wait_until_idle
+from tests.browser.conftest import choose_many, click, open_page, serve_script, wait_until_idle
 
 AWKWARD = ["*a* _b_", "<b>c</b>", "$x$", ":smile:", ":red[d]", ":material/map:", "a -> b >= c"]
 AWKWARD += ["www.example.org", "http://example.org", "a@example.org", "![e](f)", "1. `g` &amp;"]
@@ -39,14 +39,15 @@ for slot in slots:
 
 
 @pytest.fixture
-def script(tmp_path):
+def server(browser, tmp_path):
     path = tmp_path / "widgets_app.py"
     path.write_text(APP, encoding="utf-8")
     (tmp_path / ".streamlit").mkdir()
     (tmp_path / ".streamlit/config.toml").write_bytes(
         (ROOT / ".streamlit/config.toml").read_bytes()
     )
-    return path
+    with serve_script(tmp_path, path) as running:
+        yield running
 
 
 def test_users_text_shows_as_typed(page):
