@@ -14,7 +14,7 @@ from core.analysis.settings import BY_MODELS
 from core.analysis.table import Table, area_columns, weight_note
 from core.clustering.partition import Clustering
 from core.mars.backward import gcv
-from core.mars.basis import Equation
+from core.mars.basis import Equation, Factor
 from core.mars.inputs import effective_rows
 from core.mars.marsbc import ResponseModel, predict_responses
 from core.mars.reading import read_equation
@@ -27,14 +27,23 @@ OVERLAP_LIMITS = (0.6, 0.75, 0.85)
 OVERLAP_WORDS = np.array(["Unstable", "Doubtful", "Stable", "Very stable"])
 
 
+def _applies(term: tuple[Factor, ...], sample: Sample) -> np.ndarray:
+    """A hinge or a category picks out some areas. A straight slope holds in all of them."""
+    applies = np.ones(len(sample), dtype=bool)
+    for factor in term:
+        if factor.direction or sample.encoding.sources[factor.variable][1] is not None:
+            applies &= factor.at(sample.x[factor.variable]) != 0
+    return applies
+
+
 def basis_frame(equation: Equation, sample: Sample) -> pd.DataFrame:
-    """The terms of one model, and in how many of the areas each is not zero."""
+    """The terms of one model, and how many of the areas each applies to."""
     return pd.DataFrame(
         {
             "Term": ["", *(f"BF{k}" for k in range(1, len(equation.basis)))],
             "Basis function": equation.labels,
             "Coefficient": equation.coefficients,
-            "Areas": np.count_nonzero(equation.basis.columns(sample.x), axis=1),
+            "Areas": [_applies(term, sample).sum() for term in equation.basis.terms],
             "In words": read_equation(equation, sample.encoding, sample.x),
         }
     )

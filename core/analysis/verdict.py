@@ -52,9 +52,9 @@ def judge(
         return Verdict(
             "unsupported",
             "The data do not show distinct clusters.",
-            f"Simulated data in which all areas follow one pattern can split about as well "
-            f"(p = {p:.2g}, clear after {sets} simulations). Read the groups as bands of areas "
-            "above or below what their predictors explain.",
+            "Simulated data in which all areas follow one pattern can split about as well "
+            f"({max(evidence.exceedances)} of {sets} did; p = {p:.2g}). Read the groups as bands "
+            "of areas above or below what their predictors explain.",
         )
     reason = (
         f"They are clearer, and fit better, than those found in simulated data in which all areas "

@@ -16,9 +16,7 @@ from core.data.categories import categories, category_columns, respellings
 from core.data.dataset import Dataset, Roles
 from core.data.labels import as_text
 from core.data.matching import Join, MatchPlan, join, propose_plan
-from core.data.reading import Reading
-from core.data.roles import check_roles, propose_roles
-from core.data.steps import (
+from core.data.preparation import (
     AddColumn,
     CorrectCell,
     PickPeriod,
@@ -30,6 +28,8 @@ from core.data.steps import (
     prepare,
     row_keys,
 )
+from core.data.reading import Reading
+from core.data.roles import check_roles, propose_roles
 from core.data.suitability import numeric_columns
 from core.data.tables import read_table
 from core.errors import InputError

@@ -20,7 +20,7 @@ from core.clustering.neighbours import Likeness
 from core.clustering.partition import Clustering
 from core.clustering.selection import ClusterSelection
 from core.clustering.stability import Stability
-from core.data import households, steps
+from core.data import households, preparation
 from core.data.archives import MAX_UNPACKED_BYTES
 from core.data.dataset import Dataset, Roles
 from core.data.draft import Draft
@@ -48,7 +48,7 @@ RECORDS: dict[str, type] = {
     kind.__name__: kind
     for kind in (
         *(Project, MapStyle, Draft, Reading, TableOptions, Roles, MatchPlan, Place, Dataset),
-        *(steps.Prepared, *get_args(steps.Step)),
+        *(preparation.Prepared, *get_args(preparation.Step)),
         *(AreaAnalysis, Settings, Grid, AreaFit, ClusterSelection, Clustering),
         *(ResponseModel, Equation, Basis, Tuning, Setting),
         *(Evidence, Statistics, Uncertainty, Stability, Effects),

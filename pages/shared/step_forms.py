@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core.data import step_hints, steps
+from core.data import preparation, step_hints
 from core.data.counts import count_columns
 from core.data.draft import Draft
 from core.data.labels import as_text, name_column
@@ -23,14 +23,14 @@ def _pick(label: str, options: list[str], usual: str | None) -> str:
     return st.selectbox(label, options, options.index(usual) if usual in options else 0)
 
 
-def _pick_period(draft: Draft) -> steps.Step:
+def _pick_period(draft: Draft) -> preparation.Step:
     table = draft.data
     column = _pick("Column that holds the period", list(table), step_hints.period_column(table))
     values = sorted(as_text(table[column]).unique(), reverse=True)
-    return steps.PickPeriod(column, st.selectbox("Period to keep", values))
+    return preparation.PickPeriod(column, st.selectbox("Period to keep", values))
 
 
-def _spread(draft: Draft) -> steps.Step:
+def _spread(draft: Draft) -> preparation.Step:
     table = draft.data
     indicator = _pick(
         "Column that names the indicator", list(table), step_hints.indicator_column(table)
@@ -38,10 +38,10 @@ def _spread(draft: Draft) -> steps.Step:
     value = _pick("Column that holds its value", list(table), step_hints.value_column(table))
     usual = step_hints.area_columns_of(table, indicator, value)
     areas = st.multiselect("Columns that describe the area", list(table), usual, wrap=True)
-    return steps.Spread(tuple(areas), indicator, value)
+    return preparation.Spread(tuple(areas), indicator, value)
 
 
-def _add_up(draft: Draft) -> steps.Step:
+def _add_up(draft: Draft) -> preparation.Step:
     table = draft.data
     areas = st.multiselect("Columns that name the area", list(table), step_hints.larger_area(table))
     counts = st.multiselect(
@@ -51,30 +51,32 @@ def _add_up(draft: Draft) -> steps.Step:
         help="Percentages cannot be added. Add up the counts, and then make a rate of them.",
         wrap=True,
     )
-    return steps.AddUp(tuple(areas), tuple(column for column in counts if column not in areas))
+    return preparation.AddUp(
+        tuple(areas), tuple(column for column in counts if column not in areas)
+    )
 
 
-def _rate(draft: Draft) -> steps.Step:
+def _rate(draft: Draft) -> preparation.Step:
     numbers = numeric_columns(draft.data)
     above = st.multiselect("Add these counts", numbers, wrap=True)
     below = st.multiselect("Divide by the sum of these", numbers, wrap=True)
     with st.container(horizontal=True):
         name = st.text_input("Name of the rate", placeholder="Stunting (%)")
         per = st.selectbox("Per", [100, 1_000, 100_000, 1], format_func="{:,}".format)
-    return steps.Rate(name.strip(), tuple(above), tuple(below), float(per))
+    return preparation.Rate(name.strip(), tuple(above), tuple(below), float(per))
 
 
-def _rescale(draft: Draft) -> steps.Step:
+def _rescale(draft: Draft) -> preparation.Step:
     with st.container(horizontal=True):
         column = st.selectbox("Column to rescale", numeric_columns(draft.data))
         factor = st.number_input(
             "Multiply by", value=0.1, format="%g", help="0.1 turns 213 into 21.3."
         )
-    return steps.Rescale(column, factor)
+    return preparation.Rescale(column, factor)
 
 
-def _correct_cell(draft: Draft) -> steps.Step:
-    table, keys = draft.data, steps.row_keys(draft.data, draft.row_columns)
+def _correct_cell(draft: Draft) -> preparation.Step:
+    table, keys = draft.data, preparation.row_keys(draft.data, draft.row_columns)
     with st.container(horizontal=True):
         row = st.selectbox("Row", keys)
         column = _pick("Column", list(table), next(iter(draft.roles.responses), None))
@@ -86,15 +88,15 @@ def _correct_cell(draft: Draft) -> steps.Step:
     else:
         value = st.text_input(label, key=key).strip() or None
     st.caption(f"It is now {'missing' if pd.isna(now) else escape(now)}.")
-    return steps.CorrectCell(draft.row_columns, row, column, value)
+    return preparation.CorrectCell(draft.row_columns, row, column, value)
 
 
-def _set_aside(draft: Draft) -> steps.Step:
-    rows = st.multiselect("Rows to set aside", steps.row_keys(draft.data, draft.row_columns))
-    return steps.SetAside(draft.row_columns, tuple(rows))
+def _set_aside(draft: Draft) -> preparation.Step:
+    rows = st.multiselect("Rows to set aside", preparation.row_keys(draft.data, draft.row_columns))
+    return preparation.SetAside(draft.row_columns, tuple(rows))
 
 
-def _join_table(draft: Draft) -> steps.Step | None:
+def _join_table(draft: Draft) -> preparation.Step | None:
     held = workspace().drafts.setdefault("second", {})
 
     def receive(reading: Reading[pd.DataFrame]) -> None:
@@ -122,10 +124,10 @@ def _join_table(draft: Draft) -> steps.Step | None:
         st.warning(escape(doubt), icon=":material/warning:")
     others = [c for c in second.data if c not in (plan.other_key, name_column(second.data))]
     columns = st.multiselect("Columns to add", list(second.data), others, wrap=True)
-    return steps.JoinTable(second.data, second.source, plan, tuple(columns))
+    return preparation.JoinTable(second.data, second.source, plan, tuple(columns))
 
 
-FORMS: dict[str, Callable[[Draft], steps.Step | None]] = {
+FORMS: dict[str, Callable[[Draft], preparation.Step | None]] = {
     "Pick one period": _pick_period,
     "Spread indicators into columns": _spread,
     "Add up rows of one area": _add_up,

@@ -6,8 +6,9 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
+from core.data.draft import Draft
 from core.data.sample import TABLE
-from core.figures.palette import sequential_colours
+from core.figures.layers import Layer
 from tests.browser.conftest import (
     assert_map_drawn,
     choose,
@@ -28,7 +29,9 @@ def test_the_sample_is_explored_with_the_numbers_of_its_template(page):
     load_sample(page)
     expect(page.get_by_text("Synthetic data")).to_be_visible()
     expect(page.get_by_text(f"Stunting averages {table['Stunting'].mean():.1f}")).to_be_visible()
-    assert_map_drawn(page, sequential_colours(5))
+    assert_map_drawn(
+        page, Layer.of_column(Draft.of_sample().dataset(), "Stunting").colours.values()
+    )
 
     choose(page, "Column to map", "Wasting")
     go_to(page, "Home")

@@ -7,7 +7,7 @@ from core.data.reading import Reading
 from core.data.roles import propose_roles
 from core.data.tables import read_table
 from core.errors import InputError
-from tests.data.test_steps import problems
+from tests.data.test_preparation import problems
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from core.data.draft import Draft
 from core.data.matching import MatchPlan, join, match_rows, propose_plan
 from core.data.reading import Question
 from core.data.suggestions import is_strong
-from tests.data.test_steps import draft_of, problems
+from tests.data.test_preparation import draft_of, problems
 from tests.data.test_table_formats import xlsx
 from tests.data.test_tables import column, read
 

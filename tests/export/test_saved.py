@@ -22,7 +22,7 @@ from core.data.draft import Draft
 from core.data.household_roles import propose_choices
 from core.data.households import load_families
 from core.data.matching import propose_plan
-from core.data.steps import CorrectCell, JoinTable, PickPeriod, Rescale, SetAside
+from core.data.preparation import CorrectCell, JoinTable, PickPeriod, Rescale, SetAside
 from core.export.saved import INDEX, save_project
 from core.launcher import main
 from tests.conftest import FIXTURES

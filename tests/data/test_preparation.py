@@ -8,8 +8,7 @@ from core.data.checks import data_problems
 from core.data.counts import count_columns
 from core.data.draft import Draft
 from core.data.matching import propose_plan
-from core.data.reading import Reading
-from core.data.steps import (
+from core.data.preparation import (
     AddUp,
     CorrectCell,
     JoinTable,
@@ -19,6 +18,7 @@ from core.data.steps import (
     SetAside,
     Spread,
 )
+from core.data.reading import Reading
 
 
 def draft_of(**columns):
