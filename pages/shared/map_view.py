@@ -15,7 +15,7 @@ from core.figures.clusters import column_layers, map_layers
 from core.figures.layers import Layer, source_line
 from core.figures.parents import outlined, parents_of
 from pages.shared.analysis import choices
-from pages.shared.widgets import download, escape, show_map
+from pages.shared.widgets import bound, download, escape, show_map
 
 
 def show_layer(analysis: AreaAnalysis) -> int | None:
@@ -45,12 +45,7 @@ def show_layer(analysis: AreaAnalysis) -> int | None:
 
 def _bound(key: str, value: object, change: Callable[[MapStyle, Any], MapStyle]) -> dict[str, Any]:
     """Options for a widget that shows part of the style, which a saved analysis may also set."""
-
-    def keep() -> None:
-        choices().style = change(choices().style, st.session_state[key])
-
-    st.session_state[key] = value
-    return {"key": key, "on_change": keep}
+    return bound(key, value, lambda new: setattr(choices(), "style", change(choices().style, new)))
 
 
 def _choose_classes(layer: Layer, style: MapStyle) -> None:

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from core import InputError, read_boundaries, read_table
-from core.data import step_hints, steps
+from core.data import preparation, step_hints
 from core.data.draft import Draft
 from core.data.matching import MatchPlan, join, match_rows, propose_plan
 from core.data.reading import Question
@@ -19,10 +19,12 @@ NAME = MatchPlan("name", "name")
 def test_keys_are_proposed_again_once_a_long_table_is_wide(real_data):
     draft = Draft().with_table(read_table(real_data / "messy/jatim_status_gizi_long.xlsx"))
     layer = read_boundaries(real_data / "boundaries/indonesia_kabkota_kemendagri2025.gpkg")
-    draft = draft.with_boundaries(layer).with_step(steps.PickPeriod("periode_update", "2019-S2"))
+    draft = draft.with_boundaries(layer).with_step(
+        preparation.PickPeriod("periode_update", "2019-S2")
+    )
     indicator, value = step_hints.indicator_column(draft.data), step_hints.value_column(draft.data)
     areas = step_hints.area_columns_of(draft.data, indicator, value)
-    draft = draft.with_step(steps.Spread(tuple(areas), indicator, value))
+    draft = draft.with_step(preparation.Spread(tuple(areas), indicator, value))
     placed = draft.joined.polygon[draft.joined.polygon >= 0]
     assert draft.joined.boundaries["kode_prov"][placed].astype(str).tolist() == ["35"] * 24
     assert "3572, 3571, 3573, 3574, 3575, 3576, 3577" in problems(draft)  # Each is used twice.
@@ -68,7 +70,9 @@ def test_a_nameless_row_waits_while_another_code_is_disputed(squares):
 def test_a_second_table_names_its_conflicting_codes():
     draft = draft_of(code=["71", "72"], name=["Buton", "Muna"], stunting=[1.5, 2.5])
     other = pd.DataFrame({"code": ["71", "72"], "name": ["Kolaka", "Muna"], "poor": [3, 4]})
-    step = steps.JoinTable(other, "b.csv", MatchPlan("code", "code", "name", "name"), ("poor",))
+    step = preparation.JoinTable(
+        other, "b.csv", MatchPlan("code", "code", "name", "name"), ("poor",)
+    )
     assert "“Kolaka” in the second table" in draft.with_step(step).prepared.sentences[0]
 
 
@@ -106,11 +110,14 @@ def test_a_unique_name_needs_no_parent(squares):
 
 
 @pytest.mark.parametrize(
-    "first", [steps.PickPeriod("year", "2023"), steps.SetAside(("area",), ("C",))]
+    "first", [preparation.PickPeriod("year", "2023"), preparation.SetAside(("area",), ("C",))]
 )
 @pytest.mark.parametrize(
     "second",
-    [steps.CorrectCell(("area",), "C", "stunting", 22.0), steps.SetAside(("area",), ("C",))],
+    [
+        preparation.CorrectCell(("area",), "C", "stunting", 22.0),
+        preparation.SetAside(("area",), ("C",)),
+    ],
 )
 def test_undoing_moves_no_step_to_a_namesake(first, second):
     draft = draft_of(area=list("ACAC"), year=[2022, 2022, 2023, 2023], stunting=[10, 12, 20, 220])
@@ -119,7 +126,9 @@ def test_undoing_moves_no_step_to_a_namesake(first, second):
 
 
 def test_a_table_that_has_the_right_scale_is_not_rescaled():
-    draft = draft_of(area=list("AB"), stunting=[213, 150]).with_step(steps.Rescale("stunting", 0.1))
+    draft = draft_of(area=list("AB"), stunting=[213, 150]).with_step(
+        preparation.Rescale("stunting", 0.1)
+    )
     later = draft.with_table(read("area,stunting\nA,21.3\nB,15.5\n"))
     assert later.data["stunting"].tolist() == [21.3, 15.5]
     assert "already has that scale" in later.notes()[0]
@@ -127,7 +136,7 @@ def test_a_table_that_has_the_right_scale_is_not_rescaled():
 
 def test_prefixes_part_areas_only_where_their_levels_differ():
     draft = draft_of(area=["Kec. Darma", "Darma", "Kab. Bima", "Kec. Bima"], n=[10, 20, 40, 80])
-    draft = draft.with_step(steps.AddUp(("area",), ("n",)))
+    draft = draft.with_step(preparation.AddUp(("area",), ("n",)))
     assert draft.data["n"].tolist() == [30, 40, 80]
     assert "“Kec. Darma” = “Darma”" in draft.prepared.sentences[0]
 
@@ -142,11 +151,17 @@ def test_steps_and_roles_take_labelled_columns():
         k: pd.Categorical(v, ["Unused", *sorted(set(v) - {None})]) for k, v in labelled.items()
     }
     long = draft_of(**columns, value=[21.0, 5, 13, 4, 30, 9])
-    assert long.with_step(steps.AddUp(("area",), ("value",))).data["value"].tolist() == [26, 17, 39]
-    assert len(long.with_step(steps.PickPeriod("kind", "wasting")).data) == 3
-    wide = long.with_step(steps.Spread(("area", "setting"), "kind", "value"))
-    wide = wide.with_step(steps.SetAside(("area",), ("Muna",))).with_roles(predictors=("setting",))
-    wide = wide.with_step(steps.CorrectCell(("area",), "Bima", "setting", "Coast"))
+    assert long.with_step(preparation.AddUp(("area",), ("value",))).data["value"].tolist() == [
+        26,
+        17,
+        39,
+    ]
+    assert len(long.with_step(preparation.PickPeriod("kind", "wasting")).data) == 3
+    wide = long.with_step(preparation.Spread(("area", "setting"), "kind", "value"))
+    wide = wide.with_step(preparation.SetAside(("area",), ("Muna",))).with_roles(
+        predictors=("setting",)
+    )
+    wide = wide.with_step(preparation.CorrectCell(("area",), "Bima", "setting", "Coast"))
     assert wide.dataset().values.to_numpy().tolist() == [[21, 5, "Urban"], [30, 9, "Coast"]]
     levels = long.with_roles(predictors=("setting",)).dataset().values["setting"].cat.categories
     assert list(levels) == ["Rural", "Urban"]
