@@ -52,8 +52,8 @@ def test_a_messy_workbook_is_checked_mended_mapped_and_exported(page, real_data)
     expect(page.get_by_text("17 of 17 are on the map")).to_be_visible()
 
     files = everything(page)
-    assert pd.read_csv(files.open("data.csv"))[STUNTING][0] == 21.3
-    steps = pd.read_csv(io.BytesIO(files.read("preparation_steps.csv")))
+    assert pd.read_csv(files.open("tables/data.csv"))[STUNTING][0] == 21.3
+    steps = pd.read_csv(io.BytesIO(files.read("tables/preparation_steps.csv")))
     assert steps["What was done"].tolist() == [f"Multiplied “{STUNTING}” by 0.1."]
 
 
