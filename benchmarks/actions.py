@@ -4,6 +4,7 @@ Needs the test dependencies and Chromium. Each size gets a fresh server; kernels
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -20,8 +21,10 @@ from benchmarks.nation import write_nation
 from core import FuzzyMars, MarsBC, read_boundaries, read_table, select_clusters
 from core.analysis.warmup import warm_up
 from core.data.draft import Draft
+from core.locations import ROOT
 from tests.browser import conftest as user
 
+os.environ["PYTHONPATH"] = str(ROOT)  # the server and the command start in a scratch folder
 LAUNCH = [sys.executable, "-m", "core.launcher"]
 LONGEST_MS = 1_800_000
 REST_SECONDS = 0.6  # for which a page must stay quiet to count as done

@@ -1,5 +1,6 @@
 """Load the slow libraries and compile the kernels before anyone waits for them."""
 
+import gc
 import threading
 from functools import cache
 from importlib import import_module
@@ -42,6 +43,7 @@ def start_warm_up() -> threading.Event:
         try:
             for name in _SLOW_IMPORTS:
                 import_module(name)
+            gc.freeze()  # the libraries never go, so later collections need not walk them
         finally:
             imported.set()
         warm_up()
