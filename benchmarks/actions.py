@@ -34,7 +34,8 @@ class Clock(dict[str, str]):
     def time(self, action: str, work: Callable[[], Any], less: float = 0.0) -> Any:
         start = time.perf_counter()
         result = work()
-        self[action] = f"{time.perf_counter() - start - less:.1f} s"
+        taken = time.perf_counter() - start - less
+        self[action] = f"{taken:.{2 if taken < 1 else 1 if taken < 10 else 0}f} s"
         print(action, self[action], file=sys.stderr, flush=True)
         return result
 

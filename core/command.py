@@ -16,7 +16,7 @@ from core.monitor import Monitor
 SAMPLE = "sample"
 
 
-def run(analysis: str, table: Path | None, out: Path, overwrite: bool) -> None:
+def run(analysis: str, table: Path | None, out: Path, overwrite: bool, decimal_comma: bool) -> None:
     """Progress goes to standard error, and the findings to standard output."""
     if out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file; give a folder for the results.")
@@ -33,7 +33,7 @@ def run(analysis: str, table: Path | None, out: Path, overwrite: bool) -> None:
     else:
         project = open_project(analysis)
     project = finished(project, work) if table is None else repeat(project, table, work)
-    files = project_files(project)
+    files = project_files(project, decimal_comma)
     write_files(files, out, monitor.part(0.6, 1))
     print(*_summary(project), f"Wrote {len(files)} files to {out}.", sep="\n")
 

@@ -30,6 +30,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "--out", type=Path, required=True, help="a new or empty folder for the results"
     )
     run.add_argument("--overwrite", action="store_true", help="write into a folder that has files")
+    run.add_argument(
+        "--decimal-comma", action="store_true", help="write CSV files with semicolons and 12,5"
+    )
     options = parser.parse_args(arguments)
     if options.command:
         _run(options)
@@ -44,7 +47,7 @@ def _run(options: argparse.Namespace) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     try:
-        run(options.analysis, options.table, options.out, options.overwrite)
+        run(options.analysis, options.table, options.out, options.overwrite, options.decimal_comma)
     except InputError as error:
         sys.exit(str(error))
     except OSError as error:

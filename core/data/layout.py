@@ -131,6 +131,7 @@ def find_layout(grid: Grid, name: str, options: TableOptions) -> Layout:
             body = body.drop(aside[-1]["Line"])
     if body.empty:
         raise InputError(NO_DATA.format(name=name))
+    _refuse_reordered_header(body, header, name)
     notes += _doubtful_header(header, body) if options.header_rows is None else []
     notes += _check_lengths(grid.lengths, header, body, name)
     names, remarks = _names(body, header, grid.merged)
@@ -255,6 +256,19 @@ def _column_numbers(body: pd.DataFrame) -> pd.Index:
 def _repeats(body: pd.DataFrame, header: pd.DataFrame) -> pd.Index:
     same = [body[column].isin(header[column]) for column in body]
     return body.index[np.logical_and.reduce(same)]
+
+
+def _refuse_reordered_header(body: pd.DataFrame, header: pd.DataFrame, name: str) -> None:
+    """A second table below the first would put its values into the wrong columns."""
+    if header.empty or len(titles := set(header.iloc[-1]) - {""}) < 2:
+        return
+    known = sum(body[column].isin(titles).to_numpy(dtype=int) for column in body)
+    for line, cells in body[known >= len(titles)].head(10).iterrows():
+        if set(cells) >= titles and (cells != header.iloc[-1]).any():
+            raise InputError(
+                f"Row {line} of {name} repeats the header with its columns in another order; put "
+                "the columns of both parts in the same order."
+            )
 
 
 def _set_aside(rows: pd.DataFrame, why: str) -> pd.DataFrame:

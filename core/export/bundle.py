@@ -24,9 +24,9 @@ __all__ = ["File", "project_files", "write_files"]
 GIS = "gis"
 
 
-def project_files(project: Project) -> list[File]:
+def project_files(project: Project, decimal_comma: bool = False) -> list[File]:
     """The full export. Only the main maps come as SVG and PDF too, which keeps it quick."""
-    return _full_export(Contents(project))
+    return _full_export(Contents(project, decimal_comma))
 
 
 def archive(contents: Contents, made: Sequence[File] = (), monitor: Monitor = SILENT) -> File:

@@ -219,3 +219,10 @@ def test_counts_of_the_undernourished_are_proposed_with_a_warning():
     draft = draft_of(area=list("AB"), **counts)
     assert draft.roles.responses == ("TB/U Pendek",)
     assert "looks like a count" in step_hints.hints(draft.data, draft.roles.responses)[0]
+
+
+def test_a_second_table_with_its_columns_in_another_order_is_refused(tmp_path):
+    lines = ["area,stunting,wasting", "A,21,5", "B,30,7", "area,wasting,stunting", "C,6,25"]
+    (tmp_path / "stacked.csv").write_text("\n".join(lines))
+    with pytest.raises(InputError, match="Row 4 .* in another order"):
+        read_table(tmp_path / "stacked.csv")
