@@ -9,6 +9,7 @@ from pages.shared.widgets import escape, show_table
 SEARCH = "card-area"
 
 
+@st.fragment  # so that a search or a what-if does not send the map again
 def show_area_card(analysis: AreaAnalysis, clicked: int | None) -> None:
     """`clicked` is the row last clicked on the map. A new click takes over from the search."""
     names = analysis.dataset.names
@@ -23,6 +24,7 @@ def show_area_card(analysis: AreaAnalysis, clicked: int | None) -> None:
             placeholder="Click an area on the map, or type its name",
             key=SEARCH,
             persist_state="session",
+            filter_mode="contains",
             width=480,
         )
         if name is not None:
