@@ -57,7 +57,8 @@ def priority_table(analysis: AreaAnalysis) -> Table:
     )
     if analysis.groups:
         note += (
-            f" “Far above expected” is more than {FAR_WORSE:g} typical errors above the model for "
+            f" “Far above expected” is more than {FAR_WORSE:g} standard deviations of the "
+            "residuals above the model for "
             "all areas. About 1 area in 40 gets there by chance in each response, more so where "
             "few children were measured."
         )

@@ -92,6 +92,6 @@ def residual_layer(analysis: AreaAnalysis, r: int) -> Layer:
         dict(zip(ranges(limits, _DISTANCES), DIVERGING_COLOURS, strict=True)),
         _hover(analysis, r),
         f"These are the residuals of the model for all areas. The limits lie 1 and {FAR_WORSE:g} "
-        "typical errors either side of zero; about 1 area in 20 falls in the outer classes by "
+        "standard deviations either side of zero; about 1 area in 20 falls in the outer classes by "
         "chance.",
     )
