@@ -44,5 +44,8 @@ def test_the_check_against_chance_runs_on_a_dask_cluster():
         done = client.run(lambda dask_worker: dask_worker.state.executed_count)
     assert sum(done.values()) >= 19
     assert there.supported is here.supported is True
-    np.testing.assert_array_equal(there.evidence.chance("mpc"), here.evidence.chance("mpc"))
+    # Another process may hold another build of the kernels, which adds up in another order.
+    np.testing.assert_allclose(
+        there.evidence.chance("mpc"), here.evidence.chance("mpc"), rtol=1e-12
+    )
     assert shares[-1] == 1
