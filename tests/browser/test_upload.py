@@ -48,7 +48,7 @@ def test_a_failed_upload_and_a_change_of_page_keep_the_work(page):
     choose_many(page, "Predictors", ["Low birth weight", "Child vitamin A"])
     upload(page, TABLE, {"notes.csv": b"area,remark\nWolio,late\nMuna,sent\n"})
     upload(page, BOUNDARIES, {"map.zip": b"not a zip"})
-    expect(page.get_by_text("needs at least two columns of numbers")).to_be_visible()
+    expect(page.get_by_text("has no column of numbers")).to_be_visible()
     expect(page.get_by_text("map.zip is damaged")).to_be_visible()
     go_to(page, "Explore")
     go_to(page, "Upload")
