@@ -10,8 +10,9 @@ from core.data.dataset import Dataset
 from core.export.files import csv_bytes
 from core.figures.explore import correlation_chart, rows_drawn, scatter_grid
 from core.figures.layers import Layer, mappable_columns
+from pages.shared.downloads import download
 from pages.shared.shell import link_to, require_dataset, start_page
-from pages.shared.widgets import download, escape, show_chart, show_map, show_table, show_tabs
+from pages.shared.widgets import escape, show_chart, show_map, show_table, show_tabs
 
 # A larger map takes several seconds, so it waits until it is asked for.
 QUICK_MAP_POLYGONS = 10_000

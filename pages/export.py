@@ -18,12 +18,13 @@ from core.export.files import File
 from core.monitor import Monitor
 from pages.shared.analysis import current_analysis, show_answer, still_working
 from pages.shared.background import background
+from pages.shared.downloads import download
 from pages.shared.household_state import household_analysis, household_state
 from pages.shared.project import current_project
 from pages.shared.session import workspace
 from pages.shared.shell import link_to, require_dataset, start_page
 from pages.shared.upload_state import upload_state
-from pages.shared.widgets import download, escape
+from pages.shared.widgets import escape
 
 FOLDERS = {"maps": "Maps", "charts": "Charts", "tables": "Tables", "gis": "GIS files"}
 KINDS = {".gpkg": "GeoPackage", ".geojson": "GeoJSON", ".zip": "Shapefile"}

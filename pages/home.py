@@ -5,9 +5,10 @@ import streamlit as st
 from core.analysis.warmup import start_warm_up
 from core.errors import InputError
 from core.export.files import zip_bytes
+from pages.shared.downloads import download
 from pages.shared.session import workspace
 from pages.shared.shell import PAGES, go_to, link_to, start_page, use_sample
-from pages.shared.widgets import download, show_error
+from pages.shared.widgets import show_error
 
 STEPS = {
     "explore": "See where each indicator is high and what goes with it.",

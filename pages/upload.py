@@ -15,6 +15,7 @@ from core.data.step_hints import hints
 from core.data.tables import attribute_table
 from core.figures.layers import Layer
 from pages.shared.boundary_input import boundary_input
+from pages.shared.downloads import download
 from pages.shared.match_controls import match_controls
 from pages.shared.role_choices import role_choices
 from pages.shared.session import workspace
@@ -23,7 +24,6 @@ from pages.shared.step_forms import step_forms
 from pages.shared.table_input import table_input
 from pages.shared.upload_state import upload_state
 from pages.shared.widgets import (
-    download,
     escape,
     show_listing,
     show_map,

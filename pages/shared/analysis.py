@@ -20,9 +20,10 @@ from core.export.bundle import table_file
 from core.figures.charts import Chart
 from core.figures.web_chart import web_chart
 from pages.shared.background import background
+from pages.shared.downloads import download
 from pages.shared.session import workspace
 from pages.shared.shell import link_to
-from pages.shared.widgets import download, escape, show_chart, show_error, show_table
+from pages.shared.widgets import escape, show_chart, show_error, show_table
 
 _VERDICT_BOXES = {
     "supported": (st.success, ":material/check_circle:"),

@@ -19,9 +19,10 @@ from core.data.household_roles import (
 from core.data.households import SAMPLE, HouseholdTable, Predictor, family_template
 from core.data.reading import listed, quoted
 from core.household.knots import MAX_KNOTS
+from pages.shared.downloads import download
 from pages.shared.household_state import FITTED, HouseholdState
 from pages.shared.table_input import table_input
-from pages.shared.widgets import bound, download, escape, show_table
+from pages.shared.widgets import bound, escape, show_table
 
 
 def household_source(state: HouseholdState) -> None:

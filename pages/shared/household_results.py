@@ -20,6 +20,7 @@ from core.figures.charts import Chart
 from core.figures.household import household_charts, risk_layer
 from core.figures.web_chart import web_chart
 from pages.shared.analysis import choices
+from pages.shared.downloads import download
 from pages.shared.household_state import NEW, HouseholdState, loaded_areas, new_scores
 from pages.shared.session import workspace
 from pages.shared.shell import link_to, use_sample
@@ -27,7 +28,6 @@ from pages.shared.table_input import table_input
 from pages.shared.upload_state import upload_state
 from pages.shared.widgets import (
     bound,
-    download,
     escape,
     show_chart,
     show_map,

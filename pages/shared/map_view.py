@@ -15,7 +15,8 @@ from core.figures.clusters import column_layers, map_layers
 from core.figures.layers import Layer, source_line
 from core.figures.parents import outlined, parents_of
 from pages.shared.analysis import choices
-from pages.shared.widgets import bound, download, escape, show_map
+from pages.shared.downloads import download
+from pages.shared.widgets import bound, escape, show_map
 
 
 def show_layer(analysis: AreaAnalysis) -> int | None:

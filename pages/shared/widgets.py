@@ -1,4 +1,4 @@
-"""Text, tables, charts, maps and downloads, drawn the same way on every page."""
+"""Text, tables, charts and maps, drawn the same way on every page."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from core.errors import InputError
-from core.export.files import safe_name
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -133,14 +132,6 @@ def show_map(
     polygons = [point["point_index"] for point in points if point["curve_number"] == 0]
     rows = (dataset.polygon == polygons[-1]).nonzero()[0] if polygons else []
     return int(rows[0]) if len(rows) else None
-
-
-def download(
-    label: str, data: Callable[[], bytes], file_name: str, *, key: str | None = None, **options: Any
-) -> None:
-    """A download button. `data` runs at the click, on another thread, so it cannot use `st`."""
-    options.setdefault("icon", ":material/download:")
-    st.download_button(label, data, safe_name(file_name), key=key, on_click="ignore", **options)
 
 
 def show_tabs(views: Mapping[str, Callable[[], None]], key: str, first: str | None = None) -> None:

@@ -76,6 +76,14 @@ def serve_script(folder, script=ROOT / "app.py"):
     return serve([*STREAMLIT, script, "--server.port={port}", "--server.headless=true"], folder)
 
 
+def serve_source(folder, source):
+    """A small app of a test's own, with the dashboard's settings and imports."""
+    shutil.copytree(ROOT / ".streamlit", folder / ".streamlit")
+    script = folder / "small_app.py"
+    script.write_text(f"import sys\nsys.path.insert(0, {str(ROOT)!r})\n{source}", encoding="utf-8")
+    return serve_script(folder, script)
+
+
 @pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
     """One for all tests, each of which is a user of its own. Some modules start their own."""

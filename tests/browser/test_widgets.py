@@ -1,15 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from core.locations import ROOT
-from tests.browser.conftest import choose_many, click, open_page, serve_script, wait_until_idle
+from tests.browser.conftest import choose_many, click, open_page, serve_source, wait_until_idle
 
 AWKWARD = ["*a* _b_", "<b>c</b>", "$x$", ":smile:", ":red[d]", ":material/map:", "a -> b >= c"]
 AWKWARD += ["www.example.org", "http://example.org", "a@example.org", "![e](f)", "1. `g` &amp;"]
 
 APP = f"""
-import sys, time
-sys.path.insert(0, {str(ROOT)!r})
+import time
 import streamlit as st
 from core.errors import InputError
 from pages.shared.background import background
@@ -40,13 +38,7 @@ for slot in slots:
 
 @pytest.fixture
 def server(browser, tmp_path):
-    path = tmp_path / "widgets_app.py"
-    path.write_text(APP, encoding="utf-8")
-    (tmp_path / ".streamlit").mkdir()
-    (tmp_path / ".streamlit/config.toml").write_bytes(
-        (ROOT / ".streamlit/config.toml").read_bytes()
-    )
-    with serve_script(tmp_path, path) as running:
+    with serve_source(tmp_path, APP) as running:
         yield running
 
 
