@@ -22,6 +22,7 @@ from core.mars.sample import Sample
 from core.mars.tuning import RECOMMENDED, Grid, Tuner
 
 PLANTED = ("two", "three", "crossing", "unequal")
+FIRST_SEED = 1000  # the tests, and the trials that shaped the check, use lower ones
 
 
 class Trial(NamedTuple):
@@ -37,15 +38,15 @@ def trials() -> list[Trial]:
         ("false alarms", KINDS, rows, 1, sets) for rows, sets in [(222, 40), (60, 20), (700, 5)]
     ]
     plan += [("power", PLANTED, rows, 1, sets) for rows, sets in [(222, 40), (60, 10)]]
-    plan += [("power", PLANTED, 222, noise, 10) for noise in (2, 4)]
-    plan += [("power", PLANTED, 700, 4, 3)]
+    plan += [("power", PLANTED, 222, noise, 10) for noise in (4, 6, 9)]
+    plan += [("power", PLANTED, 60, 4, 10), ("power", PLANTED, 700, 6, 3)]
     plan += [("coverage", PLANTED, 222, noise, 10) for noise in (1, 2)]
     plan += [("coverage", PLANTED, 60, 1, 5)]
     return [
         Trial(study, kind, rows, noise, seed)
         for study, kinds, rows, noise, sets in plan
         for kind in kinds
-        for seed in range(sets)
+        for seed in range(FIRST_SEED, FIRST_SEED + sets)
     ]
 
 

@@ -36,7 +36,7 @@ def held_out_error(table: pd.DataFrame, training_rows: int, procedure: str) -> f
 def main() -> None:
     table = pd.read_csv(Path(os.environ["GIZI_REAL_DATA"]) / TABLE)
     print("| training rows | recommended | published |\n| --- | --- | --- |")
-    for rows in (110, 222, 500):
+    for rows in (25, 60, 110, 222, 500):
         errors = [held_out_error(table, rows, name) for name in ("recommended", "published")]
         print(f"| {rows} | {errors[0]:.3f} | {errors[1]:.3f} |")
 

@@ -131,7 +131,7 @@ def model_finding(model: ResponseModel) -> str:
     """What kind of model was chosen, and how it compares with a straight line."""
     tuning, terms = model.tuning, len(model.equation.basis) - 1
     if terms == 0:
-        return "No predictor improves on the average, so the model is a constant."
+        return "No predictor clearly improves on the average, so the model is a constant."
     if tuning.line_score is None:
         return f"Of the {len(tuning.settings)} settings tried, this model has the least GCV."
     line, hinges = math.sqrt(tuning.line_score), math.sqrt(tuning.scores[tuning.best])
@@ -139,7 +139,7 @@ def model_finding(model: ResponseModel) -> str:
     if model.runner_up is not None:
         return f"Hinges do not predict clearly better, so a straight line is used {errors}."
     if tuning.beats_line:
-        return f"This model predicts better than one straight line through all predictors {errors}."
+        return f"This model predicts better than a straight line {errors}."
     return f"A straight line would do about as well here, so read little into the knots {errors}."
 
 

@@ -119,7 +119,10 @@ def validity_table(analysis: AreaAnalysis) -> Table:
         "wholly to one cluster. PC falls as clusters are added, so MPC makes the choice."
     )
     if evidence is not None:
-        note += " “By chance” is the range in simulated data without clusters."
+        note += (
+            " “By chance” is the range in simulated data without clusters. No simulation matches "
+            f"real errors exactly, so the data's MPC must lead by more than {evidence.margin:.1g}."
+        )
     return Table("validity_indices", "Validity indices", frame, note)
 
 
@@ -212,6 +215,7 @@ def fit_table(analysis: AreaAnalysis) -> Table:
             removed = np.column_stack([removed, np.average(removed, axis=1, weights=errors)])
             gains = removed[:, : len(own)] * (1 - whole["R²"].to_numpy())
             own["By chance from"], own["By chance to"] = gains.min(axis=0), gains.max(axis=0)
+            note += " A gain just past the range by chance is no proof: the verdict decides."
         frames.insert(1, own)
         if analysis.settings.grouping == BY_MODELS:
             note = f"{findings.IN_SAMPLE_CAUTION} {note}"

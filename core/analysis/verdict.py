@@ -49,11 +49,15 @@ def judge(
         )
     best, sets, p = selection.best, len(evidence.replicates), max(evidence.p_values.values())
     if not evidence.supported:
+        crisp, fitting = evidence.exceedances
+        how = f"{crisp} of {sets} reached the data's MPC or came within {evidence.margin:.1g} of it"
+        if fitting > crisp:
+            how = f"{fitting} of {sets} gained as much fit from clusters"
         return Verdict(
             "unsupported",
             "The data do not show distinct clusters.",
             "Simulated data in which all areas follow one pattern can split about as well "
-            f"({max(evidence.exceedances)} of {sets} did; p = {p:.2g}). Read the groups as bands "
+            f"({how}; p = {p:.2g}). Read the groups as bands "
             "of areas above or below what their predictors explain.",
         )
     reason = (

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
-from core.mars.basis import Basis
 from core.mars.joint import least_squares
 from core.mars.path import Path, Setting
 from core.mars.sample import Sample
@@ -65,9 +64,7 @@ class OneRelationship:
         tuner, means, spreads, errors = Tuner(sample, RECOMMENDED, Grid(), monitor), [], [], []
         for y in sample.y:
             tuned = tuner.tune(y, sample.weight)
-            columns = tuned.chosen.columns
-            if tuned.tuning.line_suffices:
-                columns = Basis.straight(sample.x).columns(sample.x)
+            columns = tuned.winner(sample, y).columns(sample.x)
             means.append(least_squares(columns, y, sample.weight) @ columns)
             assert tuned.held_out is not None
             spreads.append(_spread(sample, y - tuned.held_out))
@@ -83,9 +80,12 @@ class OneRelationship:
         errors = [shape.from_normal(z) for shape, z in zip(self.shapes, normal, strict=True)]
         y = self.sample.y
         # Where the real values pile up at an end, as rates do at zero, the simulated ones do too.
+        # Otherwise they pass it by no more than the real range: the tail fitted to a minority
+        # would reach values that no such table holds, each a crisp cluster of its own.
+        least, most = y.min(axis=1, keepdims=True), y.max(axis=1, keepdims=True)
         low, high = (
-            np.where((y == end).sum(axis=1, keepdims=True) >= PILE, end, beyond)
-            for end, beyond in ((y.min(1)[:, None], -np.inf), (y.max(1)[:, None], np.inf))
+            np.where((y == end).sum(axis=1, keepdims=True) >= PILE, end, 2 * end - other)
+            for end, other in ((least, most), (most, least))
         )
         simulated = self.mean + self.spread * errors
         limited = simulated.clip(low, high)

@@ -53,12 +53,16 @@ class Evidence:
         return np.array([getattr(replicate, statistic) for replicate in self.replicates])
 
     @property
+    def margin(self) -> float:
+        """How close to the data's best MPC a replicate must come to count as reaching it."""
+        return min(MPC_MARGIN, SHARE_OF_ROOM * (1 - float(self.observed.mpc.max())))
+
+    @property
     def exceedances(self) -> tuple[int, int]:
         """How many replicates are as crisp at their own best count, and gain as much at ours."""
         best = self.observed.mpc.argmax()
-        margin = min(MPC_MARGIN, SHARE_OF_ROOM * (1 - self.observed.mpc[best]))
         return (
-            int((self.chance("mpc").max(axis=1) + margin >= self.observed.mpc[best]).sum()),
+            int((self.chance("mpc").max(axis=1) + self.margin >= self.observed.mpc[best]).sum()),
             int((self.chance("gain")[:, best] >= self.observed.gain[best]).sum()),
         )
 

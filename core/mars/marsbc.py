@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import RegressorMixin
 
 from core.mars.backward import complexity
-from core.mars.basis import Basis, Equation
+from core.mars.basis import Equation
 from core.mars.joint import fit_jointly
 from core.mars.mars import Fitted
 from core.mars.path import usual_penalty
@@ -44,10 +44,8 @@ def fit_global(tuner: Tuner) -> tuple[list[ResponseModel], np.ndarray]:
         tuner.monitor.report(r / len(sample.y), f"Tuning the model of {name} for all areas.")
         tuned.append(tuner.tune(sample.y[r], sample.weight))
     hinges = fit_jointly(sample, [t.chosen.basis for t in tuned])
-    line = Basis.straight(sample.x)
-    winners = fit_jointly(
-        sample, [line if t.tuning.line_suffices else t.chosen.basis for t in tuned]
-    )
+    bases = [t.winner(sample, y) for t, y in zip(tuned, sample.y, strict=True)]
+    winners = fit_jointly(sample, bases)
     models = [
         ResponseModel(winner, t.tuning, hinge if t.tuning.line_suffices else None)
         for winner, hinge, t in zip(winners.equations, hinges.equations, tuned, strict=True)

@@ -14,6 +14,7 @@ from core.mars.forward import MAX_INTERACTION
 from core.mars.inputs import effective_rows, whole_number
 from core.mars.joint import least_squares
 from core.mars.kernel import TIE
+from core.mars.line import is_short, line_basis, line_terms
 from core.mars.path import MAX_BASIS, Path, Selection, Setting, usual_penalty
 from core.mars.sample import FOLDS, Sample
 from core.monitor import SILENT, Monitor
@@ -75,7 +76,7 @@ class Tuning:
     settings: tuple[Setting, ...]
     scores: tuple[float, ...]  # GCV, or the cross-validated mean squared error
     best: int
-    line_score: float | None = None  # of a straight line in every predictor; cross-validation only
+    line_score: float | None = None  # of the straight line; cross-validation only
     line_suffices: bool = False  # the hinges do not beat the line by more than chance
     beats_line: bool = False  # by a standard error; a simpler model can be chosen without that
 
@@ -97,6 +98,10 @@ class Tuned(NamedTuple):
     chosen: Selection  # the best hinge model
     tuning: Tuning
     held_out: np.ndarray | None = None  # (n,) the winner's cross-validated predictions
+
+    def winner(self, sample: Sample, y: np.ndarray) -> Basis:
+        """The hinges, or the straight line where that suffices."""
+        return line_basis(sample, y) if self.tuning.line_suffices else self.chosen.basis
 
 
 def _first_least(scores: Sequence[float]) -> int:
@@ -170,14 +175,15 @@ class Tuner:
 
         columns, line = Basis.straight(self.sample.x).columns(self.sample.x), np.zeros(len(y))
         for train, rows in splits:
-            line[rows] = least_squares(columns, y, train) @ columns[:, rows]
+            own = columns[line_terms(self.sample, columns, y, train)]
+            line[rows] = least_squares(own, y, train) @ own[:, rows]
         line_loss = (y - line) ** 2
         # The best of many settings is flattered, so it must win by a standard error, unless it is
-        # the simpler model anyway.
+        # simpler than a line through every predictor.
         excess = line_loss - (y - hinges[best]) ** 2
         gain = share @ excess
         error = np.sqrt(share @ (excess - gain) ** 2 / effective_rows(weight))
-        margin = error if chosen.parameters > len(columns) else 0.0
+        margin = error if is_short(self.sample) or chosen.parameters > len(columns) else 0.0
         tuning = Tuning(
             tuple(settings),
             tuple(scores),

@@ -33,6 +33,11 @@ def test_planted_clusters_are_supported(kind):
     assert found.evidence.p_values == {"MPC": 0.05, "gain": 0.05}
 
 
+def test_a_distant_minority_is_not_taken_for_an_endless_tail():
+    data = planted("unequal", 17)
+    assert select_clusters(data.X, data.Y, [2]).supported
+
+
 def test_real_districts_split_no_better_than_chance(nfhs):
     found = select_clusters(nfhs[PREDICTORS], nfhs[RESPONSES])
     assert found.supported is False
