@@ -9,6 +9,7 @@ import pandas as pd
 from core.analysis import household_summaries as summaries
 from core.analysis.describe import SIGNIFICANCE
 from core.data.categories import NUMERIC, respellings
+from core.data.household_places import locate
 from core.data.households import HouseholdChoices, HouseholdTable, select_rows
 from core.household.inference import Survey
 from core.household.study import Study, study_households
@@ -30,9 +31,20 @@ class HouseholdView:
 @dataclass(frozen=True, eq=False)
 class AreaRisk:
     means: pd.DataFrame  # group, rows, observed if it is known, and a column for each model
+    places: pd.DataFrame  # by group: the area column, and those that go with it
     source: str
     weighted: bool
     synthetic: bool
+
+    @classmethod
+    def of(
+        cls, table: HouseholdTable, area: str, risks: pd.DataFrame, weight: np.ndarray | None
+    ) -> "AreaRisk":
+        """`risks` is indexed like the rows of `table` that count."""
+        groups, places = locate(table.data.loc[risks.index], area)
+        shares = np.ones(len(risks)) if weight is None else weight
+        means = summaries.group_means(groups, risks, shares)
+        return cls(means, places, table.source, weight is not None, table.synthetic)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,7 +104,7 @@ class HouseholdAnalysis:
 
 def model_risks(study: Study, frame: pd.DataFrame) -> pd.DataFrame:
     """Each row's risk, with a column for each model."""
-    return pd.DataFrame({model: study.risk(frame, model) for model in study.held_out})
+    return pd.DataFrame({model: study.risk(frame, model) for model in study.held_out}, frame.index)
 
 
 def analyse_households(
@@ -122,8 +134,7 @@ def analyse_households(
     numeric = [name for name in used if choices.levels[name] == NUMERIC]
     areas = None
     if choices.area:
-        means = summaries.area_means(table.data[choices.area].loc[frame.index], risks, weight)
-        areas = AreaRisk(means, table.source, chosen.weight is not None, table.synthetic)
+        areas = AreaRisk.of(table, choices.area, risks, chosen.weight)
     text = table.data[[str(choices.response), *frame]].select_dtypes(exclude="number")
     respelled = [note for _, column in text.items() for note in respellings(column)]
 

@@ -8,8 +8,11 @@ import pandas as pd
 from core.analysis.household import OBSERVED, HouseholdAnalysis
 from core.analysis.table import Table
 from core.data.dataset import Dataset, Roles, attributes
-from core.data.keys import folded, is_running_number
+from core.data.household_places import companions
+from core.data.keys import folded
 from core.data.labels import is_code_header, name_column, word_columns
+from core.data.matching import assumptions, propose_plan
+from core.data.pairing import Pairing, pair
 from core.data.reading import listed, quoted
 from core.errors import InputError
 from core.household.coding import MISSING
@@ -57,41 +60,59 @@ def bare_dataset(boundaries: pd.DataFrame, source: str) -> Dataset:
 
 
 def place_areas(analysis: HouseholdAnalysis, dataset: Dataset) -> Placement:
-    """Match on the codes or names that place the most areas. A repeated key places none."""
-    table, area = area_table(analysis), quoted(str(analysis.choices.area))
-    ours, options = folded(table.frame["Area"]), _keys(dataset)
-    name = max(options, key=lambda option: ours.isin(options[option]).sum(), default=None)
-    found = ours.isin([] if name is None else options[name])
+    """Match by the rules for a table of areas, on the code or name that places the most."""
+    table, area = area_table(analysis), str(analysis.choices.area)
+    assert analysis.areas is not None
+    ours = analysis.areas.places.loc[table.frame["Area"]].reset_index(drop=True)
+    theirs, keys = _identifying(dataset), [area, *companions(ours, area)[0]]
+    plans = filter(None, (propose_plan(ours, theirs, table_key=key) for key in keys))
+    pairings = {plan: pair(ours, theirs, plan, ask=True) for plan in plans}
+    plan = max(pairings, key=lambda plan: len(pairings[plan].found), default=None)
+    found = pairings[plan].found if plan else {}
+    reasons = _reasons(pairings[plan], table.frame["Area"]) if plan else []
     # A few keys in common are namesakes, like a district and its main town.
-    if name is None or 2 * found.sum() < max(1, min(len(ours), len(dataset.table))):
-        raise InputError(
-            f"Too few values of {area} match a code or name in {dataset.source} "
-            f"({found.sum():,} of {len(ours):,}); load the areas where these households live, or "
-            "choose another area column."
+    if plan is None or 2 * len(found) < min(len(ours), len(theirs)):
+        refusal = (
+            f"Too few values of {quoted(area)} surely match a code or name in {dataset.source} "
+            f"({len(found):,} of {len(ours):,}); load the areas where these households live, give "
+            "their full names in the table of households, or choose another area column."
         )
-    values = table.frame.drop(columns="Area").set_axis(ours).reindex(options[name])
-    notes = [f"{area} matches {quoted(name)} for {found.sum():,} of {len(ours):,} areas."]
-    if not found.all():
-        lost = listed(map(quoted, table.frame["Area"][~found]))
-        notes.append(f"These match no area or several, and are not drawn: {lost}.")
-    synthetic = dataset.synthetic or bool(analysis.areas and analysis.areas.synthetic)
+        raise InputError(" ".join([refusal, *reasons]))
+    rows = pd.Series(found, dtype=int)
+    values = table.frame.drop(columns="Area").loc[rows.index].set_axis(rows).reindex(theirs.index)
+    matched = (
+        f"{quoted(plan.table_key)} matches {quoted(plan.other_key)} for {len(found):,} of "
+        f"{len(ours):,} areas."
+    )
+    notes = (matched, *reasons, *assumptions(pairings[plan], plan))
+    synthetic = dataset.synthetic or analysis.areas.synthetic
     dataset = dataset if synthetic == dataset.synthetic else replace(dataset, synthetic=True)
-    names = ours.map(dataset.names.set_axis(options[name])[options[name].notna().to_numpy()])
-    if dataset.roles.name and not folded(names[found]).equals(ours[found]):
+    names = rows.map(dataset.names)
+    if dataset.roles.name and not folded(names).equals(folded(table.frame["Area"][rows.index])):
         table.frame.insert(1, "Name", names)
-    return Placement(dataset, values.reset_index(drop=True), table.note, tuple(notes), table)
+    return Placement(dataset, values, table.note, notes, table)
 
 
-def _keys(dataset: Dataset) -> dict[str, pd.Series]:
+def _reasons(pairing: Pairing, labels: pd.Series) -> list[str]:
+    """The areas that are not drawn, the commonest reason first."""
+    why = pd.Series(pairing.reasons, dtype="str").sort_index()
+    why[list(pairing.disputed)] = "No name confirms that the code means the same area."
+    groups = sorted(labels[why.index].groupby(why), key=lambda group: -len(group[1]))
+    return [f"Not drawn: {listed(map(quoted, names))}. {reason}" for reason, names in groups]
+
+
+def _identifying(dataset: Dataset) -> pd.DataFrame:
     """Each column that could identify the rows, in the table or on their polygons."""
     frames, found = [dataset.table], {}
     if dataset.boundaries is not None:
         frames.append(attributes(dataset.boundaries).reindex(dataset.polygon))
     for frame in frames:
-        codes = [c for c in frame if is_code_header(str(c)) and not is_running_number(frame[c])]
+        codes = [column for column in frame if is_code_header(str(column))]
         chosen = [dataset.roles.key] if frame is dataset.table and dataset.roles.key else []
-        for column in [*chosen, *codes, *word_columns(frame)]:
-            keys = folded(frame[column]).reset_index(drop=True)
-            title = str(column) if frame is dataset.table else f"{column} (boundaries)"
-            found[title] = keys.mask(keys.duplicated(keep=False))
-    return found
+        for column in dict.fromkeys([*chosen, *codes, *word_columns(frame)]):
+            values = frame[column].reset_index(drop=True)
+            if column not in found:
+                found[column] = values
+            elif not values.equals(found[column]):
+                found[f"boundaries' {column}"] = values
+    return pd.DataFrame(found, dataset.table.index)

@@ -1,19 +1,28 @@
 """The risk of households that the model has not seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from core.analysis.household import AreaRisk, HouseholdAnalysis, model_risks
-from core.analysis.household_summaries import area_means
+from core.data import no_answer
 from core.data.categories import NUMERIC, ORDINAL
-from core.data.households import HouseholdTable, Predictor, labelled, survey_weights
+from core.data.households import (
+    HouseholdChoices,
+    HouseholdTable,
+    Predictor,
+    labelled,
+    survey_weights,
+)
 from core.data.reading import listed, quoted
+from core.data.suitability import words_of
 from core.errors import InputError
+from core.household.coding import Variable
 from core.monitor import SILENT, Monitor
 
-FAR = 6  # standard deviations from the fitted mean
+FAR = 0.25  # of the fitted numbers' range, beyond either end of it
+COMMON = 0.1  # a share of the rows
 FEW_ODD = 5  # Fewer odd values do not show that a whole column is in other codes.
 
 
@@ -24,6 +33,41 @@ class Scores:
     odd: pd.Series  # for each row, its values that are unlike the fitted ones, as text
     notes: tuple[str, ...]
     areas: AreaRisk | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Read:
+    """One predictor of the new list as the model will take it."""
+
+    values: pd.Series
+    odd: dict[str, pd.Series]  # by what was done with them, the odd values as text
+    unknown: pd.Series  # whether a row tells the model nothing
+
+
+def _numbers(column: pd.Series, variable: Variable) -> _Read:
+    low, high = variable.span
+    far = ~column.between(low - FAR * (high - low), high + FAR * (high - low)) & column.notna()
+    ends = column[far | (column < 0)].unique()
+    coded = column.isin([value for value in ends if no_answer.is_code(value, low, high)])
+    text = column[far | coded].map("{:.12g}".format).astype(object)
+    odd = {
+        "has a code for no answer, read as missing": text[coded],
+        "lies far from the fitted values, and is used as it is": text[~coded],
+    }
+    return _Read(column.mask(coded), odd, column.isna() | coded)
+
+
+def _categories(column: pd.Series, variable: Variable, predictor: Predictor) -> _Read:
+    seen = [label for label, rows in zip(variable.labels, variable.rows, strict=True) if rows]
+    text = column[column.notna() & ~column.isin(seen)].astype(object)
+    nearest = _nearest_codes(column, predictor, seen)
+    near, values = text.isin(list(nearest)), column.copy()
+    values[text.index[near]] = text[near].map(nearest).to_numpy()
+    odd = {
+        "has a new code, read as the nearest fitted one": text[near],
+        "has an unseen category, scored as the average": text[~near],
+    }
+    return _Read(values, odd, ~values.isin(seen))
 
 
 def _nearest_codes(column: pd.Series, predictor: Predictor, seen: list[str]) -> dict[str, str]:
@@ -39,8 +83,33 @@ def _nearest_codes(column: pd.Series, predictor: Predictor, seen: list[str]) -> 
     return {
         value: fitted[(codes - code).abs().argmin()].label
         for value, code in new.items()
-        if value not in seen and np.isfinite(code)
+        if value not in seen
+        and np.isfinite(code)
+        and not no_answer.is_code(code, codes.min(), codes.max())
     }
+
+
+def _refuse_other_codes(column: pd.Series, variable: Variable, odd: pd.Series, source: str) -> None:
+    """Codes 1 and 2 in place of 0 and 1 show as a new value beside the lack of a common one."""
+    counts = zip(variable.labels, variable.rows, strict=True)
+    common = [label for label, rows in counts if rows >= COMMON * sum(variable.rows)]
+    shifted = len(odd) >= COMMON * column.count() and not set(common) <= set(column.unique())
+    if len(odd) >= FEW_ODD and (shifted or len(odd) > column.count() / 2):
+        raise InputError(
+            f"Many values of {quoted(variable.name)} in {source} are unlike those that the model "
+            f"was fitted to ({listed(map(quoted, odd.unique()))}); use the same codes and units in "
+            "both files."
+        )
+
+
+def _with_fitted_headers(table: HouseholdTable, choices: HouseholdChoices) -> HouseholdTable:
+    """SPSS and Stata change the case of a header, and its spaces."""
+    lacking = {*choices.levels, choices.area, choices.weight} - {*table.data, None}
+    wanted = {words_of(name): str(name) for name in lacking}
+    spare = (column for column in table.data if column not in choices.levels)
+    names = {c: wanted.pop(words_of(c)) for c in spare if words_of(c) in wanted}
+    codes = {names.get(column, column): found for column, found in table.codes.items()}
+    return replace(table, data=table.data.rename(columns=names), codes=codes)
 
 
 def score_households(
@@ -49,40 +118,27 @@ def score_households(
     """The table needs the predictors, under the same names and with the same codes or labels."""
     monitor.report(0, "Reading the columns.")
     choices, components = analysis.choices, analysis.study.spline.components
+    table = _with_fitted_headers(table, choices)
     needed = [p for p in choices.predictors if p.column in components.coding.names]
-    frame = pd.DataFrame({p.column: labelled(table.column(p.column), p) for p in needed})
+    frame = pd.DataFrame(index=table.data.index)
     gaps, notes = np.zeros(len(frame), int), list(table.notes)
     odd = pd.Series("", frame.index, dtype=object)
     for variable, predictor in zip(components.coding.variables, needed, strict=True):
-        name, column = quoted(variable.name), frame[variable.name]
-        if variable.level == NUMERIC:
-            strange = (column - variable.mean).abs() > FAR * variable.spread
-            text = column[strange].map("{:.12g}".format).astype(object)
-            kinds = {"lies far from the fitted values, and is used as it is": text}
-        else:
-            seen = [v for v, rows in zip(variable.labels, variable.rows, strict=True) if rows]
-            strange = column.notna() & ~column.isin(seen)
-            text, nearest = column[strange].astype(object), _nearest_codes(column, predictor, seen)
-            near = text.isin(list(nearest))
-            kinds = {
-                "has a new code, read as the nearest fitted one": text[near],
-                "has an unseen category, scored as the average": text[~near],
-            }
-            frame.loc[text.index[near], variable.name] = text[near].map(nearest).to_numpy()
-            gaps += frame.index.isin(text.index[~near])
-        if len(text) >= FEW_ODD and len(text) > column.count() / 2:
-            raise InputError(
-                f"Most values of {name} in {table.source} are unlike those that the model was "
-                f"fitted to ({listed(map(quoted, text.unique()))}); use the same codes and units "
-                "in both files."
-            )
+        name = variable.name
+        column = labelled(table.column(name), predictor, table.codes.get(name))
+        numeric = variable.level == NUMERIC
+        read = _numbers(column, variable) if numeric else _categories(column, variable, predictor)
+        text = pd.concat(read.odd.values())
+        _refuse_other_codes(column, variable, text, table.source)
         notes += [
-            f"In {len(own):,} of the rows, {name} {kind}: {listed(map(quoted, own.unique()))}."
-            for kind, own in kinds.items()
+            f"In {len(own):,} of the rows, {quoted(name)} {kind}: "
+            f"{listed(map(quoted, own.unique()))}."
+            for kind, own in read.odd.items()
             if len(own)
         ]
-        odd[strange] += f"; {variable.name}: " + text
-        gaps += column.isna().to_numpy()
+        odd[text.index] += f"; {name}: " + text
+        frame[name] = read.values
+        gaps += read.unknown.to_numpy()
 
     monitor.report(0.3, "Computing each row's risk.")
     known, risks = gaps < len(needed), model_risks(analysis.study, frame)
@@ -101,8 +157,10 @@ def score_households(
             if lacking := int((known & np.isnan(weight)).sum()):
                 notes.append(f"Rows without a weight count in no area's mean ({lacking:,}).")
         rows = known & ~np.isnan(weight)
-        means = area_means(table.data[choices.area][rows], risks[rows], weight[rows])
-        areas = AreaRisk(means, table.source, weighted, analysis.synthetic or table.synthetic)
+        areas = AreaRisk.of(
+            table, str(choices.area), risks[rows], weight[rows] if weighted else None
+        )
+        areas = replace(areas, synthetic=analysis.synthetic or table.synthetic)
     return Scores(
         risks, gaps, odd.str.removeprefix("; ").reset_index(drop=True), tuple(notes), areas
     )

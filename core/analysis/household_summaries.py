@@ -10,8 +10,6 @@ from scipy.stats.contingency import association
 
 from core.analysis.describe import vif_table
 from core.data.dataset import Dataset, Roles
-from core.data.households import written
-from core.data.keys import folded
 from core.household.coding import MISSING
 from core.household.inference import Survey
 from core.household.logistic import Outcomes, Regression
@@ -88,15 +86,6 @@ def group_means(groups: pd.Series, values: pd.DataFrame, weight: np.ndarray) -> 
     rows, total = (pd.Series(np.bincount(codes, w, len(names))) for w in (None, weight))
     means = {c: np.bincount(codes, weight * v, len(names)) / total for c, v in values.items()}
     return pd.DataFrame({"group": names, "rows": rows} | means)[rows > 0].reset_index(drop=True)
-
-
-def area_means(areas: pd.Series, values: pd.DataFrame, weight: np.ndarray) -> pd.DataFrame:
-    """`group_means` by area, where spellings that the map would not tell apart are one area."""
-    text = written(areas)
-    names = pd.Series(text.cat.categories, dtype="str")
-    keys = folded(names)
-    first = names.groupby(keys).transform("first").where(keys.notna()).set_axis(names)
-    return group_means(text.map(first).astype("category"), values, weight)
 
 
 def threshold_counts(y: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> pd.DataFrame:

@@ -200,6 +200,12 @@ def _tidy(frame: gpd.GeoDataFrame, name: str, crs: str | None) -> Reading[gpd.Ge
     elif frame.crs is None or not (frame.crs.is_geographic or frame.crs.is_projected):
         frame = frame.set_crs(4326, allow_override=True)
         notes.append(f"{name} names no projection and was read as longitude and latitude.")
+    elif frame.crs.is_projected and (np.abs(frame.total_bounds) <= [180, 90, 180, 90]).all():
+        notes.append(
+            f"{name} names the projection {frame.crs.name}, in which it would be under 400 metres "
+            "wide, so it was read as longitude and latitude."
+        )
+        frame = frame.set_crs(4326, allow_override=True)
     network.set_network_enabled(False)  # A projection may name a grid to download.
     frame = frame.to_crs(4326)
     if not (np.abs(frame.total_bounds) <= [360, 90.001, 360, 90.001]).all():

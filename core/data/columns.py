@@ -1,5 +1,6 @@
 """From a column of cells to numbers, codes or words."""
 
+import re
 from collections.abc import Collection, Sequence
 from functools import cached_property
 
@@ -9,12 +10,17 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from core.data.grid import cell_text, trimmed
 from core.data.labels import is_code_header
-from core.data.numbers import is_bound, means_missing, parse_numbers
+from core.data.numbers import FOOTNOTE_MARK, is_bound, means_missing, parse_numbers
 from core.data.reading import Question, listed, quoted
 from core.data.table_options import DECIMAL_MARKS, TableOptions
 
 _WHOLE = r"[0-9]+(?:[.,]0+)?"
 _ROUNDED = r"\d[.,]\d+[eE]\+?\d+"
+_BRACKETED = r"\([\d.,]+%?\)"  # unreliable in a survey report, but negative in accounts
+_DRESSED = rf"{_BRACKETED}|[\d.,]+ ?%? ?[(\[±].*"
+_DATE = r"\d{4}-\d\d-\d\d"
+_OPEN_END, _SCALE_STEPS = r"[>≥]=? ?\d+|\d+ ?\+", 12
+_COUNT_HEADER = re.compile(r"(jumlah|jml|number of)\b(?!.*(%|\b(per|rata|ribu|juta|rp)\b))", re.I)
 
 
 class Column:
@@ -41,9 +47,17 @@ class Column:
         if self.name in (*self.options.text_columns, *self.options.number_columns):
             return self.name in self.options.number_columns
         counts = np.bincount(self.codes)
-        worded = ~self.number & ~self.missing & ~is_bound(self.text).to_numpy()
+        nearly = is_bound(self.text) | self.text.str.fullmatch(_BRACKETED)
+        worded = ~self.number & ~self.missing & ~nearly.to_numpy()
         numbers, words = counts[self.number].sum(), counts[worded].sum()
-        return bool(numbers and numbers >= words and not self._is_code)
+        return bool(numbers and numbers >= words and not self._is_code and not self._is_scale)
+
+    @cached_property
+    def _is_scale(self) -> bool:
+        """A few answers, often repeated, of which the last is open: 1, 2, 3 and `>3` or `4+`."""
+        if len(self.text) > _SCALE_STEPS or len(self.rows) < _SCALE_STEPS * len(self.text):
+            return False
+        return bool(self.text.str.fullmatch(_OPEN_END).any())
 
     @cached_property
     def marks(self) -> set[str]:
@@ -99,10 +113,14 @@ class Column:
             ~self.number & ~self.missing,
             "{column} has cells that are not numbers, which were read as missing: {cells}.",
         )
+        notes += self._note(
+            self.number & self.text.str.contains(rf"{FOOTNOTE_MARK}$").to_numpy(),
+            "{column} has numbers with a footnote mark, which were read without it: {cells}.",
+        )
         notes += self._note_missing(self.missing)
         notes += self._note(
             self._lost_thousands(values),
-            "{column} holds decimals among large whole numbers, which were read as such, so "
+            "{column} holds decimals where whole numbers are likely. They were read as such, so "
             "check that their point was not meant as a thousands mark: {cells}.",
         )
         return _narrowed(values[self.codes]), notes
@@ -111,7 +129,8 @@ class Column:
         """Typed into a spreadsheet with English settings, 1.033 children become 1.033."""
         broken = values % 1 > 0
         whole = values[self.number & ~broken]
-        fits = len(whole) and broken.any() and np.median(whole) >= 100
+        counted = _COUNT_HEADER.match(self.name) and broken.sum() > len(whole)
+        fits = broken.any() and (counted or len(whole) and np.median(whole) >= 100)
         return broken & bool(fits and self.text[broken].str.fullmatch(r"[1-9]\d?[.,]\d{1,3}").all())
 
     def _words(self) -> tuple[pd.Series, list[str]]:
@@ -130,16 +149,33 @@ class Column:
             self.text.str.fullmatch(_ROUNDED).to_numpy() & is_code,
             "{column} has codes that a spreadsheet rounded; save them again as text: {cells}.",
         )
+        if not is_code:
+            notes += self._note_spoiled_numbers()
         return text.take(self.codes).reset_index(drop=True), notes
+
+    def _note_spoiled_numbers(self) -> list[str]:
+        """Why a column that was probably meant as numbers is text."""
+        dated, dressed = (self.text.str.fullmatch(form).to_numpy() for form in (_DATE, _DRESSED))
+        if not (dated | dressed | self.number | self.missing).all():
+            return []
+        return self._note(
+            dated & self.number.any(),
+            "{column} was read as text, as it mixes numbers with dates, which a spreadsheet may "
+            "have made of numbers such as 12.5; type them again: {cells}.",
+        ) + self._note(
+            dressed,
+            "{column} was read as text, as its numbers come with brackets or ranges; leave one "
+            "plain number in each cell: {cells}.",
+        )
 
     def _decimal_mark(self, table_marks: set[str], decimal: str | None) -> tuple[str, list[str]]:
         """The mark for values like 1.033: from the column, the user, or the other columns."""
         two_ways = np.abs(self.readings["."] - self.readings[","]) > 0
         own = min(self.marks, default=".")
         # One slip, such as 1.87 for 1.870, does not make decimals of the counts around it.
-        if not two_ways.any() or (
-            len(self.marks) == 1 and not self._lost_thousands(self.readings[own]).any()
-        ):
+        outvoted = len(table_marks) > 1 and two_ways.sum() > self.number.sum() / 2
+        slip = outvoted or self._lost_thousands(self.readings[own]).any()
+        if not two_ways.any() or len(self.marks) == 1 and not slip:
             return own, []
         example = int(two_ways.argmax())
         text, row = self.text[example], self.rows[(self.codes == example).argmax()]
@@ -149,7 +185,9 @@ class Column:
             # Beside 878 and 950, 1.033 looks like a count whatever the other columns do.
             plain = self.readings[mark][self.number & ~two_ways]
             if len(plain):
-                fits = np.median(plain) <= self.readings[mark][two_ways].max()
+                doubtful = self.readings[mark][two_ways]
+                # Nor is 13.125 thirteen thousand beside 12,5 and 14,1.
+                fits = np.median(plain) <= doubtful.max() and doubtful.min() <= 100 * plain.max()
             else:  # Three decimals in every row may as well be thousands.
                 fits = mark not in text
             decimal = mark if fits else None

@@ -1,4 +1,6 @@
-"""Point out a first or last row that sums up the others without being called a total."""
+"""Rows that sum up others without being called totals."""
+
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -10,8 +12,10 @@ _WHOLE = (
     r"country|na[st]ional|indonesia|(?:all|semua|seluruh)(?: \w+)?|overall|keseluruhan|mean|sum"
 )
 _LEVEL = r"(?:kab(?:upaten)?|prov(?:insi|ince)?)\b.*"
+_MOST_ROWS = 200_000  # A longer table lists households.
+_ROUNDING, _SMALL = 1e-9, 20
 _SUM = (
-    "Row {line} ({label}) equals the sum of the other rows, so it looks like a total; it was "
+    "Row {line} ({label}) is about the sum of the other rows, so it looks like a total; it was "
     "kept, and should be set aside if it is one."
 )
 _MIDDLE = (
@@ -20,7 +24,37 @@ _MIDDLE = (
 )
 
 
+def sum_rows(data: pd.DataFrame) -> np.ndarray:
+    """Positions of the rows that equal the sum of all others, or each of the rows of its block."""
+    last, found = len(data) - 1, Counter[tuple[int, ...]]()
+    if not 3 <= last < _MOST_ROWS:
+        return np.array([], dtype=int)
+    numbers = data.select_dtypes("number").to_numpy(dtype=float, na_value=0.0).T
+    for column in numbers[(numbers >= 0).all(axis=1)]:
+        for rows in (_heads(column), [last - row for row in _heads(column[::-1])][::-1]):
+            # Among small whole numbers, one column adds up by chance.
+            if rows:
+                found[tuple(rows)] += 1 + bool(column[rows].min() > _SMALL)
+    sure = (rows for rows, votes in found.items() if votes > 1)
+    return np.array(max(sure, key=len, default=()), dtype=int)
+
+
+def _heads(values: np.ndarray) -> list[int]:
+    """The blocks' first rows, if the column is all blocks that begin with their own sum."""
+    running, row = values.cumsum(), 0
+    heads: list[int] = []
+    while row < len(values):
+        end = int(np.searchsorted(running, running[row] + values[row] * (1 + _ROUNDING), "right"))
+        if not values[row] or running[end - 1] - running[row] < values[row] * (1 - _ROUNDING):
+            return []
+        heads.append(row)
+        row = end
+    # Pairs of equal rows are repeats rather than sums.
+    return heads if np.count_nonzero(values) >= 3 * len(heads) else []
+
+
 def hidden_totals(data: pd.DataFrame, lines: pd.Index) -> list[str]:
+    """A sentence on a first or last row that may stand for all the others."""
     numbers, words = data.select_dtypes("number"), data.select_dtypes("str")
     if len(data) < 4 or numbers.empty:
         return []
@@ -35,7 +69,7 @@ def hidden_totals(data: pd.DataFrame, lines: pd.Index) -> list[str]:
             continue
         label = quoted(" ".join(words.iloc[row].dropna()) or "no name")
         # Among small whole numbers, one column adds up by chance.
-        if sums.sum() > 1 or (sums & (own > 20)).any():
+        if sums.sum() > 1 or (sums & (own > _SMALL)).any():
             notes.append(_SUM.format(line=lines[row], label=label))
         elif any(_is_general(names, row) for _, names in words.items()):
             notes.append(_MIDDLE.format(line=lines[row], label=label))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from core.data import no_answer
 from core.data.categories import NOMINAL, NUMERIC, ORDINAL
 from core.data.household_order import natural_order
 from core.data.households import Category, HouseholdChoices, HouseholdTable, Predictor, written
@@ -14,14 +15,15 @@ from core.data.suitability import words_of
 from core.errors import InputError
 
 # These are matched against a header's words, joined by single spaces.
-_RESPONSE = re.compile(r"risk|r[ie]siko|stunt|\b(outcome|response|target|krs)\b|^y$")
+_RESPONSE = re.compile(r"risk|r[ie]siko|stunt|status gizi|\b(outcome|response|target|krs)\b|^y$")
 _AREA = (
     re.compile(r"\b(area|sub ?district|kecamatan|kec|kdkec|wilayah)\b"),
     re.compile(r"\b(district|kabupaten|kab|kdkab|regency|county|desa|village|kelurahan)\b"),
     re.compile(r"\b(province|provinsi|prov|state|region)\b"),
 )
 _WEIGHT = re.compile(
-    r"(survey|sampl(e|ing)|design|household|hh) (weight|wt)|\b(bobot|penimbang|fwt|wgt)\b"
+    r"(survey|sampl(e|ing)|design|household|hh) (weight|wt)|\b(penimbang|fwt|wgt)\b"
+    r"|\bbobot($| (samp|surv|r[tu]|rumah|keluarga|indiv|akhir|final))"
     r"|^wt(mec|int)|^h?v 005$"
 )
 _CLUSTER = re.compile(r"\b(psu|cluster|klaster|blok sensus|sdmvpsu)\b|^h?v 0[02]1$")
@@ -34,7 +36,10 @@ _RANKED = re.compile(
     r"educ|pendidikan|welfare|sejahtera|wealth|income|quintile|[kq]uintil|de[cs]il|inde[xk]"
     r"|\b(level|tingkat|grade|score|skor|age|umur|usia|number|jumlah|size|children|rooms|parity)\b"
 )
-_AT_RISK = re.compile(r"y|yes|ya|true|at risk|high risk|ber[ie]siko|stunt(ed|ing)|positi(ve|f)")
+_AT_RISK = re.compile(
+    r"y|yes|ya|true|at risk|high risk|ber[ie]siko|stunt(ed|ing)|pendek|positi(ve|f)"
+)
+_NEGATED = re.compile(r"\b(tidak|tdk|bukan|not|non?|bebas)\b")
 _MOST_CODES = 12  # A column of whole numbers with more values than this is a measurement.
 
 
@@ -95,6 +100,7 @@ def propose_choices(table: HouseholdTable) -> HouseholdChoices:
     return HouseholdChoices(
         response,
         propose_at_risk(table, response),
+        propose_unknown(table, response),
         predictors=tuple(propose_predictor(table, c) for c in columns if c not in twins),
         area=next(iter(areas), None),
         weight=next(iter(weights), None),
@@ -112,9 +118,16 @@ def weight_hints(offer: Offer, choices: HouseholdChoices) -> list[str]:
     ]
 
 
+def propose_unknown(table: HouseholdTable, response: str) -> tuple[str, ...]:
+    return tuple(no_answer.unanswered(table.counts[response].index))
+
+
 def propose_at_risk(table: HouseholdTable, response: str) -> tuple[str, ...]:
     """Only where the values say so themselves: 1 and 2 could be either way round."""
-    values = list(table.counts[response].index)
+    unknown = propose_unknown(table, response)
+    values = [value for value in table.counts[response].index if value not in unknown]
+    if _NEGATED.search(words_of(response)):
+        return ()
     if set(values) == {"0", "1"}:
         return ("1",)
     found = tuple(value for value in values if _AT_RISK.fullmatch(value.casefold()))
@@ -123,9 +136,10 @@ def propose_at_risk(table: HouseholdTable, response: str) -> tuple[str, ...]:
 
 def propose_predictor(table: HouseholdTable, column: str) -> Predictor:
     """Nominal assumes least, so it stands unless the values or the header speak for an order."""
+    gaps = _gaps(table, column)
     if column not in table.counts:
-        return Predictor(column, NUMERIC)
-    values, labels = list(table.counts[column].index), {}
+        return Predictor(column, NUMERIC, tuple(Category(gap, gap, missing=True) for gap in gaps))
+    values, labels = [value for value in table.counts[column].index if value not in gaps], {}
     if isinstance(labelled := table.data[column].dtype, pd.CategoricalDtype):
         # A survey file's value labels come in the order of their codes.
         coded = written(pd.Series(labelled.categories)).tolist()
@@ -147,7 +161,16 @@ def propose_predictor(table: HouseholdTable, column: str) -> Predictor:
         if len(values) == 2:  # Yes is compared with no, whichever is commoner.
             values.sort(key=lambda value: bool(_AT_RISK.fullmatch(value.casefold())))
         values, level = order or values, ORDINAL if order and len(order) > 2 else NOMINAL
-    return Predictor(column, level, tuple(Category(v, labels.get(v, v)) for v in values))
+    # Without an order, “don't know” does no harm as a category, and 9 may well mean “other”.
+    missing, codes = () if level == NOMINAL else gaps, table.codes.get(column, {})
+    found = (Category(v, labels.get(v, v), v in missing, codes.get(v, "")) for v in values + gaps)
+    return Predictor(column, level, tuple(found))
+
+
+def _gaps(table: HouseholdTable, column: str) -> list[str]:
+    if column in table.counts:
+        return no_answer.unanswered(table.counts[column].index)
+    return [f"{code:.15g}" for code in no_answer.codes_among(table.data[column])]
 
 
 def possible_levels(table: HouseholdTable, column: str) -> list[str]:
@@ -173,6 +196,18 @@ def _twin(table: HouseholdTable, column: str) -> str | None:
     return next((c for c in alike if len(_pairs(table, column, c)) == len(sizes)), None)
 
 
+def with_response(choices: HouseholdChoices, table: HouseholdTable, name: str) -> HouseholdChoices:
+    """Another response, with a first guess at what its values mean."""
+    return replace(
+        choices,
+        response=name,
+        at_risk=propose_at_risk(table, name),
+        unknown=propose_unknown(table, name),
+        predictors=tuple(p for p in choices.predictors if p.column != name),
+        weight=None if choices.weight == name else choices.weight,
+    )
+
+
 def carried_over(
     choices: HouseholdChoices, old: HouseholdTable, new: HouseholdTable
 ) -> HouseholdChoices:
@@ -182,12 +217,19 @@ def carried_over(
 
     def same(column: str) -> bool:
         before, after = (set(t.counts.get(column, pd.Series()).index) for t in (old, new))
-        return before == after
+        return before == after and _gaps(old, column) == _gaps(new, column)
 
     if choices.response and not same(choices.response):
-        choices = replace(choices, at_risk=propose_at_risk(new, choices.response), unknown=())
+        choices = with_response(choices, new, choices.response)
     kept = (p if same(p.column) else propose_predictor(new, p.column) for p in choices.predictors)
     return replace(choices, predictors=tuple(kept))
+
+
+def with_gaps(predictor: Predictor, typed: list[str]) -> Predictor:
+    """A numeric predictor in which these numbers mean no answer."""
+    if pd.to_numeric(pd.Series(typed, dtype="str"), errors="coerce").isna().any():
+        raise InputError("A code for no answer must be a number, such as 99 or 99.9.")
+    return replace(predictor, categories=tuple(Category(v, v, missing=True) for v in typed))
 
 
 def moved(predictor: Predictor, value: str, place: int) -> Predictor:

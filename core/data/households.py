@@ -5,7 +5,8 @@ from __future__ import annotations
 import gzip
 import hashlib
 import io
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -14,12 +15,13 @@ from pandas.api.types import is_numeric_dtype
 
 from core.data.categories import NOMINAL, NUMERIC, ORDINAL, categories
 from core.data.dataset import MAX_CATEGORIES
-from core.data.reading import listed, quoted
+from core.data.reading import Reading, listed, quoted
 from core.data.tables import read_table
 from core.errors import InputError
 from core.locations import ASSETS
 
 SAMPLE = ASSETS / "sample" / "synthetic_families.csv.gz"
+_HEAVY_SHARE, _HEAVY_TIMES = 0.05, 100  # of all the weight, and of the median
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Category:
     value: str
     label: str
     missing: bool = False
+    code: str = ""  # behind a value that is an SPSS or Stata label
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,11 @@ class HouseholdTable:
     data: pd.DataFrame
     source: str
     notes: tuple[str, ...] = ()
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)  # as in `Reading`
+
+    @classmethod
+    def of(cls, reading: Reading[pd.DataFrame]) -> HouseholdTable:
+        return cls(reading.data, reading.source, reading.notes, reading.codes)
 
     @cached_property
     def synthetic(self) -> bool:
@@ -140,8 +148,13 @@ def _key(value: str) -> str:
     return (text.lstrip("0") or "0") if text.isdecimal() else text
 
 
-def labelled(column: pd.Series, predictor: Predictor) -> pd.Series:
-    """A predictor as the model reads it. Values that it does not list come last, as written."""
+def labelled(
+    column: pd.Series, predictor: Predictor, codes: Mapping[str, str] | None = None
+) -> pd.Series:
+    """A predictor as the model reads it. Values that it does not list come last, as written.
+
+    `codes` stand behind the column's labels, and serve where the predictor lists only codes.
+    """
     if predictor.level == NUMERIC:
         if not is_numeric_dtype(column) and column.notna().any():
             raise InputError(
@@ -151,8 +164,11 @@ def labelled(column: pd.Series, predictor: Predictor) -> pd.Series:
         gaps = pd.to_numeric([c.value for c in predictor.categories if c.missing], errors="coerce")
         return column.astype(float).mask(column.isin(gaps))
     text = written(column)
-    names: dict[str, str | None] = {_key(label): label for label in predictor.labels}
-    names |= {_key(c.value): None if c.missing else c.label for c in predictor.categories}
+    meanings = {c: None if c.missing else c.label for c in predictor.categories}
+    values = {_key(c.value): meaning for c, meaning in meanings.items()}
+    names = {_key(text): values[_key(c)] for text, c in (codes or {}).items() if _key(c) in values}
+    names |= {_key(c.code): meaning for c, meaning in meanings.items() if c.code}
+    names |= {_key(label): label for label in predictor.labels} | values
     read = [names.get(_key(value), value) for value in text.cat.categories]
     return _renamed(text.cat.codes.to_numpy(), read, predictor.labels, column).cat.as_ordered()
 
@@ -169,7 +185,14 @@ def survey_weights(table: HouseholdTable, name: str) -> pd.Series:
             f"{quoted(name)} holds text or numbers below zero, so it cannot be a weight; correct "
             "it, or choose another."
         )
-    return column.astype(float).where(column > 0)
+    weights = column.astype(float).where(column > 0)
+    if weights.max() > max(_HEAVY_SHARE * weights.sum(), _HEAVY_TIMES * weights.median()):
+        raise InputError(
+            f"One row has {weights.max():,.12g} in {quoted(name)}, which is "
+            f"{weights.max() / weights.sum():.0%} of all the weight, so it would decide the "
+            "results alone; correct that value, or choose no weight."
+        )
+    return weights
 
 
 def check_choices(table: HouseholdTable, choices: HouseholdChoices) -> None:
@@ -236,6 +259,10 @@ def select_rows(table: HouseholdTable, choices: HouseholdChoices) -> Selection:
         if count := int(lacks[kept].sum()):
             notes.append(sentence.format(count))
         kept &= ~lacks.to_numpy()
+    for p in choices.predictors:
+        if count := int((frame[p.column].isna() & table.data[p.column].notna()).sum()):
+            gaps = listed(quoted(c.value) for c in p.categories if c.missing)
+            notes.append(f"In {quoted(p.column)}, {gaps} is read as no answer ({count:,} rows).")
     if not kept.any():
         raise InputError(f"No row is left to model, so change the choices. {' '.join(notes)}")
     return Selection(

@@ -7,7 +7,7 @@ from functools import lru_cache
 import pandas as pd
 from pandas.api.types import is_float_dtype
 
-from core.data.labels import as_text, header_words
+from core.data.labels import as_text, header_words, word_columns
 
 # `Kota` is not among these: Kota Bima and Kabupaten Bima are different places.
 _PREFIX = re.compile(
@@ -25,6 +25,10 @@ _LEVELS = {
     "desa": re.compile(r"desa|kel(urahan)?|village"),
 }
 _REMEMBERED = 2**19
+_MOST_DISTRICTS = 1000
+_COUNTRY = re.compile(r"^idn?(?=\d[\d.]+$)")  # as in the humanitarian code ID7401050
+_NUMBERING = r"^(?:\[[\d.]+\]|\(\d+\)|\d+[.)]) ?([A-Za-z]{2})"
+_CITY_WORD, _REGENCY_WORD = r"kota(?: ?madya)?|kodya|city", r"kab\.?|kabupaten|regency"
 _DOTTED = re.compile(r"\d+([. -]\d{2,})+")
 
 
@@ -32,6 +36,7 @@ _DOTTED = re.compile(r"\d+([. -]\d{2,})+")
 def fold(text: str) -> str:
     """Drop case, accents, punctuation and spaces; from a code, its dots and leading zeros."""
     text = unicodedata.normalize("NFKD", text).casefold().strip()
+    text = _COUNTRY.sub("", text)
     if not any(map(str.isalpha, text)):
         # 1.11 and 11.1 must stay apart, so dots go only where the parts are padded.
         code = re.sub(r"\D", "", text) if _DOTTED.fullmatch(text) else re.sub(r"\.0$", "", text)
@@ -68,6 +73,36 @@ def key_texts(column: pd.Series) -> pd.Series:
     if is_float_dtype(column) and column.dropna().pipe(_has_two_decimals):
         return column.map("{:.2f}".format, na_action="ignore").fillna("")  # 74.1 was once 74.10.
     return as_text(column)
+
+
+def place_texts(frame: pd.DataFrame, column: str) -> pd.Series:
+    """Keys without a list's numbering, and with the rank that a column of kinds gives them."""
+    texts = key_texts(frame[column]).str.replace(_NUMBERING, r"\1", regex=True)
+    if (kinds := _kinds(frame, column)) is None:
+        return texts
+    prefix = kinds.str.fullmatch(_CITY_WORD, case=False).map({True: "Kota ", False: "Kabupaten "})
+    unranked = texts.map(lambda text: not rank(text) and any(map(str.isalpha, text)))
+    return texts.mask(unranked & (kinds != ""), prefix + texts)
+
+
+def _kinds(frame: pd.DataFrame, column: str) -> pd.Series | None:
+    """The column that says whether each name in `column` is a city's or a regency's, if any."""
+    if len(frame) > _MOST_DISTRICTS and level("", column) != REGENCY:
+        return None
+    form, words = f"(?:{_CITY_WORD}|{_REGENCY_WORD})", word_columns(frame)
+    kinds = [c for c in words if frame[c].dropna().astype("str").str.fullmatch(form, False).all()]
+    names = [c for c in words if c not in kinds]
+    districts = [c for c in names if level("", c) == REGENCY]
+    return (
+        as_text(frame[kinds[0]])
+        if kinds and column in (districts or _finest(frame, names))
+        else None
+    )
+
+
+def _finest(frame: pd.DataFrame, names: list[str]) -> list[str]:
+    """Of columns whose headers state no level, those that tell most rows apart."""
+    return [c for c in names if not level("", c) and frame[c].nunique() > len(frame) / 2]
 
 
 def folded(column: pd.Series) -> pd.Series:

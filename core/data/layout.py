@@ -1,11 +1,13 @@
 """Where in a grid the table is: its header, its rows, and what stands around them."""
 
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from core.data.column_names import column_names
 from core.data.grid import Block, Grid
 from core.data.labels import is_code_header
 from core.data.numbers import is_bound, looks_numeric, means_missing
@@ -14,12 +16,13 @@ from core.data.table_options import TableOptions
 from core.errors import InputError
 
 _EDGE = 200  # Rows examined at each end for the header and the footnotes.
+_TITLE_LINES = 5
 NO_DATA = "{name} has no rows of data below a header; check that it was saved whole."
-NO_VALUES = "The column {column} has no values and was set aside."
 _YEAR = r"(?:19|20)\d\d"
 _TOTAL = r"(?:(?:grand |sub ?-?)?totals?|jumlah|j u m l a h|t o t a l|jml|rata[- ]rata|average)\b"
-_NO_REPORT = r"(?:belum|tidak|tdk|not) .*"
-_FOOTNOTE = r"(?:sources?|sumber|notes?|catatan|keterangan|ket)\b.*|[*#`].*|.*:.*|(?:\S+ ){6}.*"
+# What stands in a cell in place of a number: an excuse, or the date that Excel made of it.
+_NO_REPORT = r"(?:belum|tidak|tdk|not) .*|(?:dalam )?proses|pending|menyusul|\d{4}-\d\d-\d\d"
+_FOOTNOTE = r"(?:sources?|sumber|notes?|catatan|keterangan|ket|nip)\b.*|[*#`].*|.*:.*|(?:\S+ ){6}.*"
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,16 @@ class Layout:
     notes: list[str]
     set_aside: pd.DataFrame
     stored: dict[str, set[str]]
+
+    def without_sums(self, lines: pd.Index, kept: Container[str]) -> "Layout":
+        """Set aside the rows that only their values show to be totals."""
+        rows = _set_aside(self.body.loc[lines], "Total", kept)
+        told = _told(
+            rows, "Rows that equal the sum of other rows were set aside as totals: {rows}."
+        )
+        aside = pd.concat([self.set_aside, rows] if len(self.set_aside) else [rows])
+        aside = aside.sort_values("Line", ignore_index=True)
+        return Layout(self.body.drop(rows["Line"]), self.notes + told, aside, self.stored)
 
 
 class _Rows:
@@ -78,6 +91,17 @@ class _Rows:
         spans = self.heading[row - 1] and not self.filled[row - 1, self.numeric].all()
         return bool(spans and not self.cells.iloc[row, self.numeric].is_unique)
 
+    def first_data(self, data: np.ndarray) -> int:
+        """A line such as `Kode, 7401` is no data if the only header comes just below it."""
+        first = int(data.argmax())
+        if self.heading[:first].any() or self.numeric.sum() < 2:
+            return first
+        titled = (self.word & ~self.bound & ~self.excuse)[:, self.numeric].all(axis=1)
+        for row in np.flatnonzero(titled[: first + _TITLE_LINES]):
+            if self.cells.iloc[row].is_unique and data[row:].any():
+                return int(row + data[row:].argmax())
+        return first
+
     def is_odd_data(self, row: int) -> bool:
         """An area below a whole header, with values like 2010 or `<5` that pass for headings."""
         if not row or not (self.heading[row - 1] and self.filled[row - 1, self.numeric].all()):
@@ -125,8 +149,7 @@ def find_layout(grid: Grid, name: str, options: TableOptions) -> Layout:
         ),
     ):
         if len(body) and len(lines := find(body)):
-            rows = _set_aside(body.loc[lines], why)
-            aside.append(rows[~rows["Label"].isin(options.keep_rows)])
+            aside.append(_set_aside(body.loc[lines], why, options.keep_rows))
             notes += _told(aside[-1], sentence)
             body = body.drop(aside[-1]["Line"])
     if body.empty:
@@ -134,7 +157,7 @@ def find_layout(grid: Grid, name: str, options: TableOptions) -> Layout:
     _refuse_reordered_header(body, header, name)
     notes += _doubtful_header(header, body) if options.header_rows is None else []
     notes += _check_lengths(grid.lengths, header, body, name)
-    names, remarks = _names(body, header, grid.merged)
+    names, remarks = column_names(body, header, grid.merged)
     body, merges = _unmerged(body, names, grid.merged)
     return Layout(
         body[list(names)].rename(columns=names),
@@ -166,7 +189,7 @@ def _find_header(rows: _Rows) -> tuple[pd.DataFrame, int]:
         top = cells[rows.full].head(1)
         return top, top.index[0] + 1
     several = rows.filled.sum(axis=1) >= min(2, cells.shape[1])
-    first, heading = int(data.argmax()), rows.heading.copy()
+    first, heading = rows.first_data(data), rows.heading.copy()
     if rows.continues_header(first):
         heading[first] = True
         first += 1
@@ -175,7 +198,8 @@ def _find_header(rows: _Rows) -> tuple[pd.DataFrame, int]:
         return cells.head(0), cells.index[several.argmax()]
     # A lone word in the first column is a title; further right, a group's name or a unit.
     candidates = cells[above & heading & (several | ~rows.filled[:, 0])]
-    names = candidates.where(candidates != "").nunique(axis=1)
+    plain_numbers = pd.DataFrame(rows.number & ~rows.year, cells.index, cells.columns)
+    names = candidates.where((candidates != "") & ~plain_numbers).nunique(axis=1)
     run = pd.Series(candidates.index - np.arange(len(candidates)), candidates.index)
     block = candidates[run == run[names[::-1].idxmax()]]
     best = names[block.index].idxmax()
@@ -228,6 +252,9 @@ def _totals(body: pd.DataFrame) -> pd.Index:
         )
         total = total & (alone | ~named)  # After an area's name, `jumlah belum final` is a remark.
         among_names = len(words) > len(body) / 2 and total.sum() <= max(1, len(body) / 3)
+        # Excel's subtotals repeat their group's name, as in `Buton Total`.
+        stems = words.str.replace(rf"(?i)^{_TOTAL} | {_TOTAL}$", "", regex=True)
+        found |= column.isin(words[(stems != words) & stems.isin(words)]).to_numpy()
         if among_names:
             found |= total
             if (is_name := words.str.contains("[A-Za-z]{2}|^[A-Z]$")).mean() > 0.5:
@@ -248,36 +275,48 @@ def _valueless(body: pd.DataFrame) -> pd.Index:
 def _column_numbers(body: pd.DataFrame) -> pd.Index:
     """Statistical yearbooks put (1), (2), (3) under the header."""
     first = [cell for cell in body.iloc[0] if cell]
-    counts = [cell.strip("()[]-") for cell in first] == [str(i + 1) for i in range(len(first))]
-    is_apart = not first[0].isdigit() or _Rows(body.iloc[1:3]).word.any()
-    return body.index[: int(counts and len(first) > 2 and is_apart)]
+    numbers = [cell.partition("=")[0].strip("()[]- ") for cell in first]
+    if len(first) < 3 or numbers[:2] != ["1", "2"] or not all(map(str.isdecimal, numbers)):
+        return body.index[:0]
+    steps, words = np.diff(np.array(numbers, dtype=float)), _Rows(body.iloc[1:3]).word
+    in_turn = (steps == 1).all() and (not first[0].isdigit() or words.any())
+    # Deleted columns leave gaps in the count. Then only a number in place of a name gives it away.
+    nameless = (words.all(axis=0) & (body.iloc[0] != "").to_numpy()).any() and len(words)
+    return body.index[: int(bool(in_turn or nameless and (steps >= 0).all()))]
+
+
+def _among(column: pd.Series, titles: Iterable[str]) -> np.ndarray:
+    """Which cells are one of the titles, in any case."""
+    words = column.cat.categories
+    return column.isin(words[words.str.lower().isin([t.lower() for t in titles])]).to_numpy()
 
 
 def _repeats(body: pd.DataFrame, header: pd.DataFrame) -> pd.Index:
-    same = [body[column].isin(header[column]) for column in body]
+    same = [_among(body[column], header[column]) for column in body]
     return body.index[np.logical_and.reduce(same)]
 
 
 def _refuse_reordered_header(body: pd.DataFrame, header: pd.DataFrame, name: str) -> None:
     """A second table below the first would put its values into the wrong columns."""
-    if header.empty or len(titles := set(header.iloc[-1]) - {""}) < 2:
+    if header.empty or len(titles := set(header.iloc[-1].str.lower()) - {""}) < 2:
         return
-    known = sum(body[column].isin(titles).to_numpy(dtype=int) for column in body)
+    known = sum(_among(body[column], titles).astype(int) for column in body)
     for line, cells in body[known >= len(titles)].head(10).iterrows():
-        if set(cells) >= titles and (cells != header.iloc[-1]).any():
+        written = cells.str.lower()
+        if set(written) >= titles and (written != header.iloc[-1].str.lower()).any():
             raise InputError(
                 f"Row {line} of {name} repeats the header with its columns in another order; put "
                 "the columns of both parts in the same order."
             )
 
 
-def _set_aside(rows: pd.DataFrame, why: str) -> pd.DataFrame:
+def _set_aside(rows: pd.DataFrame, why: str, kept: Container[str] = ()) -> pd.DataFrame:
     described = []
     for line, cells in zip(rows.index, rows.to_numpy(), strict=True):
         text = " ".join(filter(None, cells))
         label = " ".join(cell for cell in cells if any(map(str.isalpha, cell)))
         described.append((line, why, text, label or text))
-    return pd.DataFrame(described, columns=SET_ASIDE)
+    return pd.DataFrame([row for row in described if row[-1] not in kept], columns=SET_ASIDE)
 
 
 def _told(rows: pd.DataFrame, sentence: str) -> list[str]:
@@ -308,22 +347,6 @@ def _check_lengths(
     ]
 
 
-def _levels(header: pd.DataFrame, merged: list[Block]) -> pd.DataFrame:
-    """A group's name is written once, above the first of its columns, and belongs to them all."""
-    levels = header.where(header != "")
-    spans = [b for b in merged if b.top + 1 in header.index and b.left in header.columns]
-    if spans := [block for block in spans if block.right - block.left > 1]:
-        for top, left, _, right in spans:
-            levels.loc[top + 1, left : right - 1] = levels.loc[top + 1, left]
-        return levels
-    groups = pd.Series(0, header.columns)
-    for position in range(len(header) - 1):
-        own, has_lower = levels.iloc[position].copy(), levels.iloc[position + 1 :].notna().any()
-        groups += own.notna().cumsum()
-        levels.iloc[position] = own.groupby(groups).ffill().where(has_lower, own)
-    return levels
-
-
 def _unmerged(
     body: pd.DataFrame, names: dict[int, str], merged: list[Block]
 ) -> tuple[pd.DataFrame, list[str]]:
@@ -350,26 +373,3 @@ def _unmerged(
         )
         if columns
     ]
-
-
-def _names(
-    body: pd.DataFrame, header: pd.DataFrame, merged: list[Block]
-) -> tuple[dict[int, str], list[str]]:
-    """A distinct name for each column that has values."""
-    levels, notes = _levels(header, merged), []
-    if len(header) > 1:
-        notes.append(f"The column names were put together from rows {listed(header.index)}.")
-    elif header.empty:
-        notes.append("The table has no header row, so its columns were named by their position.")
-    names: dict[int, str] = {}
-    for column in body:
-        given = " ".join(levels[column].dropna().unique())
-        if not (body[column] != "").any():
-            if given:
-                notes.append(NO_VALUES.format(column=quoted(given)))
-            continue
-        names[column] = given or f"Column {column + 1}"
-        while list(names.values()).count(names[column]) > 1:
-            names[column] += f" (column {column + 1})"
-            notes.append(f"A column whose name was already taken became {quoted(names[column])}.")
-    return names, notes

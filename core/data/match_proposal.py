@@ -9,7 +9,7 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from core.data.dataset import attributes
-from core.data.keys import bare, is_running_number, key_texts
+from core.data.keys import bare, is_running_number, key_texts, level, place_texts
 from core.data.labels import is_code_header, name_column, word_columns
 from core.data.match_plan import MatchPlan
 from core.data.pairing import CITY_OR_REGENCY, SEPARATOR, SEVERAL_POLYGONS, pair, places
@@ -22,11 +22,11 @@ Key = tuple[str, str | None]  # A column, and the part of it that names the area
 
 
 def propose_plan(
-    table: pd.DataFrame, other: pd.DataFrame, name: str | None = None
+    table: pd.DataFrame, other: pd.DataFrame, name: str | None = None, table_key: str | None = None
 ) -> MatchPlan | None:
     """The plan that reaches the most rows, with codes before names; None if no columns agree."""
     other = attributes(other)
-    ours, theirs = _candidates(table), _candidates(other)
+    ours, theirs = _candidates(table[[table_key]] if table_key else table), _candidates(other)
     shared = {(a, b): len(ours[a] & theirs[b]) for a in ours for b in theirs}
     words = word_columns(table)
 
@@ -91,7 +91,7 @@ def _candidates(frame: pd.DataFrame) -> dict[Key, set[str]]:
 
 
 def _keys(frame: pd.DataFrame, column: str) -> dict[Key, set[str]]:
-    keys: dict[Key, set[str]] = {(column, None): set(_bare(frame[column])) - {""}}
+    keys: dict[Key, set[str]] = {(column, None): set(_bare(frame, column)) - {""}}
     head = key_texts(frame[column].head(1000)).tolist()
     if (
         word_columns(frame[[column]])
@@ -103,8 +103,8 @@ def _keys(frame: pd.DataFrame, column: str) -> dict[Key, set[str]]:
     return keys
 
 
-def _bare(column: pd.Series) -> list[str]:
-    return list(map(bare, key_texts(column).tolist()))
+def _bare(frame: pd.DataFrame, column: str) -> list[str]:
+    return list(map(bare, place_texts(frame[[column]], column).tolist()))
 
 
 def _completed(
@@ -126,8 +126,8 @@ def _with_names(
     fallback = name_column(other)
     if name is None or fallback is None:
         return replace(plan, other_name=fallback)  # It shows the user where each code leads.
-    ours = set(_bare(table[name])) - {""}
-    shared = {column: len(ours & set(_bare(other[column]))) for column in word_columns(other)}
+    ours = set(_bare(table, name)) - {""}
+    shared = {column: len(ours & set(_bare(other, column))) for column in word_columns(other)}
     best = max(shared, key=lambda column: (shared[column], column == fallback))
     if not shared[best] and min(len(ours) / len(table), other[best].nunique() / len(other)) <= 0.5:
         return plan  # Categories, such as urban and rural, are not names.
@@ -141,6 +141,7 @@ def _with_parents(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> 
     known = set(their_keys)
     named = max(sum(key in known for key in keys), 1)
     words = [None, *word_columns(table)]
+    their_words = word_columns(other)
     merits = {}
     for b, right in theirs.items():
         within, values = set(zip(right, their_keys, strict=True)), set(right) - {""}
@@ -152,11 +153,18 @@ def _with_parents(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> 
             elif agree > 0.5:
                 merits[a, b] = (2, len(values) + agree)
             elif sum(parent in values for parent in left) >= len(left) / 2 or (
-                a and b and a.casefold() == b.casefold() and _PARENT_HEADER.search(a)
+                b in their_words and _one_level(a, b)
             ):
                 merits[a, b] = (0, agree)
     a, b = max(merits, key=merits.__getitem__, default=(None, None))
     return replace(plan, table_parent=a, other_parent=b)
+
+
+def _one_level(ours: str | None, theirs: str | None) -> bool:
+    """Whether two headers name the same kind of parent."""
+    if not (ours and theirs and _PARENT_HEADER.search(ours)):
+        return False
+    return ours.casefold() == theirs.casefold() or "" != level("", ours) == level("", theirs)
 
 
 def _parents(
@@ -167,5 +175,5 @@ def _parents(
     keys = [bare(place.key) for place in found]
     words = word_columns(frame)
     parents: dict[str | None, list[str]] = {None: [bare(p.parent) for p in found]} if part else {}
-    parents |= {c: _bare(frame[c]) for c in frame if c != key and (c in words or is_code_header(c))}
+    parents |= {c: _bare(frame, c) for c in frame if c != key and (c in words or is_code_header(c))}
     return keys, {column: values for column, values in parents.items() if values != keys}

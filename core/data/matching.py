@@ -15,7 +15,12 @@ from core.data.match_plan import MatchPlan, Place
 from core.data.match_proposal import plan_for, propose_plan
 from core.data.pairing import UNCHECKED, Pairing, by_code_alone, pair, places
 from core.data.reading import listed, quoted
-from core.data.suggestions import least_alike_first, suggest_parents, suggest_polygons
+from core.data.suggestions import (
+    least_alike_first,
+    suggest_parents,
+    suggest_polygons,
+    too_many_to_compare,
+)
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -66,21 +71,31 @@ def match_doubts(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan) -> l
     pairing = pair(table, attributes(other), plan)
     pairing.disputed = least_alike_first(pairing)
     conflict = _conflict(pairing, "the second table", "choose the names as keys to join these rows")
-    return list(filter(None, [conflict, *_assumptions(pairing, plan)]))
+    return list(filter(None, [conflict, *assumptions(pairing, plan)]))
 
 
-def _assumptions(pairing: Pairing, plan: MatchPlan) -> list[str]:
+def near_matches(
+    table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan
+) -> list[tuple[Place, Place]]:
+    """Rows of a second table that resemble rows without a match, for `MatchPlan.confirming`."""
+    pairing = pair(table, attributes(other), plan)
+    return [(pairing.ours[a], pairing.theirs[b]) for a, b in suggest_polygons(pairing).items()]
+
+
+def assumptions(pairing: Pairing, plan: MatchPlan) -> list[str]:
     decided, notes = {ours.identity for ours, _ in plan.pairs}, []
     if count := sum(pairing.ours[row].identity not in decided for row in by_code_alone(pairing)):
         notes.append(
             f"Rows matched by code alone: {count:,}. No name confirms them, so check that both "
             "files use one code system; BPS and Kemendagri reuse each other's numbers."
         )
-    pairs = ((pairing.ours[a], pairing.theirs[b].key) for a, b in pairing.found.items())
+    found = ((pairing.ours[a], pairing.theirs[b].key) for a, b in pairing.found.items())
     if cities := [
-        f"{quoted(ours.key)} as {quoted(city)}"
-        for ours, city in pairs
-        if rank(city) == CITY and CITY not in fold(ours.key) and ours.identity not in decided
+        f"{quoted(ours.key)} as {quoted(theirs)}"
+        for ours, theirs in found
+        if CITY in (rank(theirs), rank(ours.key))
+        and (CITY in fold(ours.key)) != (CITY in fold(theirs))
+        and ours.identity not in decided
     ]:
         notes.append(f"Names without “Kota” were taken for cities; check them: {listed(cities)}.")
     return notes
@@ -104,7 +119,12 @@ def join(table: pd.DataFrame, boundaries: GeoDataFrame, plan: MatchPlan) -> Join
     placed = polygon >= 0
     if by_hand := _confirmed(pairing, plan):
         notes.append(f"Rows placed by your own confirmation: {by_hand:,}.")
-    notes += _assumptions(pairing, plan)
+    notes += assumptions(pairing, plan)
+    if too_many_to_compare(pairing):
+        notes.append(
+            "There are too many unmatched rows to look for a near match for each; choose a parent "
+            "area to narrow the search."
+        )
     kept = _surroundings(areas, pairing)
     free = kept & ~np.isin(np.arange(len(areas)), polygon)
     keys = [place.key for place in pairing.theirs]

@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-_UNITS = r"(?i)^(?:rp\.?|\$|₹|') ?| ?%$"
+FOOTNOTE_MARK = r" ?(?:\*{1,3}\)?|[†‡]|[¹²³⁴]\))"
+_UNITS = rf"(?i)^(?:rp\.?|\$|₹|') ?|(?: ?%|,-)?(?:{FOOTNOTE_MARK})?$"
 _NO_VALUE = r"|[-–—]+|n/?a|n\.a\.?|#n/a|null|nan"
 _ERRORS = r"|#(?:div/0|value|ref|num|null)!|#name\?"
 _NO_NUMBER = (

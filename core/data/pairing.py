@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from core.data.dataset import polygon_labels
-from core.data.keys import CITY, REGENCY, bare, fold, key_texts, level, rank
+from core.data.keys import CITY, REGENCY, bare, fold, level, place_texts, rank
 from core.data.match_plan import MatchPlan, Place
 from core.errors import InputError
 
@@ -59,7 +59,7 @@ def places(
     def texts(column: str | None) -> list[str]:
         if column is not None and column not in frame:
             raise InputError(f"There is no column “{column}”; choose the columns to match again.")
-        return [""] * len(frame) if column is None else key_texts(frame[column]).tolist()
+        return [""] * len(frame) if column is None else place_texts(frame, column).tolist()
 
     keys, parents = texts(key), texts(parent)
     if part:
@@ -222,9 +222,7 @@ def _pair_texts(
         (scope, text), their_text = ours[row], theirs[partner][1]
         city = (scope, CITY + fold(text))
         if city in right and city not in left and not rank(text):
-            doubtful = fold(text) == fold(their_text) and (
-                we_drop or not we_mark and bool(rank(their_text))
-            )
+            doubtful = fold(text) == fold(their_text) and (we_drop or not we_mark)
         else:
             doubtful = city in left and city not in right and not rank(their_text) and they_drop
         if doubtful:

@@ -5,82 +5,25 @@ turn, saved, and applied to next year's table.
 """
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from core.data.categories import categories
-from core.data.keys import fold, level
-from core.data.labels import as_text, name_column, row_labels, word_columns
+from core.data.labels import as_text
 from core.data.matching import MatchPlan, match_doubts, match_rows
 from core.data.reading import listed, quoted
+from core.data.regrouping import AddUp, FillDown, Spread
+from core.data.step_rows import (
+    Applied,
+    area_names,
+    quoted_columns,
+    require,
+    row_keys,
+    row_marks,
+)
 from core.errors import InputError
-
-MAX_SPREAD = 500
-
-
-class Applied(NamedTuple):
-    table: pd.DataFrame
-    sentence: str  # what was done, and everything that it dropped or could not do
-
-
-def _row_texts(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
-    _require(table, columns)
-    keys = pd.Series("", index=table.index, dtype="str")
-    for position, column in enumerate(columns):
-        keys += (", " if position else "") + as_text(table[column])
-    return keys
-
-
-def row_keys(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
-    """Each row's text in `columns`, numbered from the second where rows have the same."""
-    keys = _row_texts(table, columns)
-    repeat = keys.groupby(keys).cumcount() + 1
-    return keys.where((repeat == 1) & (keys != ""), (keys + " #" + repeat.astype(str)).str.strip())
-
-
-def _marks(table: pd.DataFrame, by: tuple[str, ...], rows: tuple[str, ...]) -> dict[str, str]:
-    """What tells each of `rows` from its namesakes: all its cells, or nothing if it has none."""
-    keys = row_keys(table, by)
-    found = keys.isin(rows)
-    shared = _row_texts(table, by).duplicated(keep=False)[found]
-    cells = _row_texts(table[found], tuple(table)).where(shared, "")
-    return dict(zip(keys[found], cells, strict=True))
-
-
-def _require(table: pd.DataFrame, columns: tuple[str, ...], numbers: bool = False) -> None:
-    for column in columns:
-        if column not in table:
-            raise InputError(f"A step needs the column {quoted(column)}, which the table lacks.")
-        if numbers and not is_numeric_dtype(table[column]):
-            raise InputError(f"{quoted(column)} holds text, and this step needs numbers.")
-
-
-def _columns(names: Iterable[str]) -> str:
-    return listed(map(quoted, names))
-
-
-def _areas(table: pd.DataFrame, rows: pd.Series | np.ndarray) -> str:
-    return listed(row_labels(table, name_column(table), None)[rows])
-
-
-def _area_numbers(table: pd.DataFrame, columns: tuple[str, ...]) -> pd.Series:
-    """Case, spaces and prefixes do not part an area. A row that names none is its own."""
-    if not columns:
-        raise InputError("Choose the columns that say which area a row belongs to.")
-    _require(table, columns)
-    texts = pd.DataFrame({column: categories(as_text(table[column])) for column in columns})
-    for column in word_columns(texts):
-        names = texts[column].map(lambda text: fold(text) or text, na_action="ignore")
-        levels = texts[column].map(lambda text: level(text) or None, na_action="ignore")
-        # Kab. Kolaka and Kec. Kolaka stay apart.
-        texts[column] = texts[column].mask(levels.groupby(names).transform("nunique") < 2, names)
-    numbers = texts.groupby(list(columns), sort=False, dropna=False).ngroup()
-    return numbers.mask(texts.isna().all(axis=1), len(table) + np.arange(len(table)))
 
 
 @dataclass(frozen=True)
@@ -89,7 +32,7 @@ class PickPeriod:
     value: str
 
     def apply(self, table: pd.DataFrame) -> Applied:
-        _require(table, (self.column,))
+        require(table, (self.column,))
         text = as_text(table[self.column])
         if not (kept := text == self.value).any():
             raise InputError(
@@ -104,68 +47,6 @@ class PickPeriod:
 
 
 @dataclass(frozen=True)
-class Spread:
-    """Long form to wide: a column for each indicator."""
-
-    areas: tuple[str, ...]
-    indicator: str
-    value: str
-
-    def apply(self, table: pd.DataFrame) -> Applied:
-        _require(table, (self.indicator, self.value))
-        if self.indicator == self.value or {self.indicator, self.value} & set(self.areas):
-            raise InputError("The area, the indicator and the value need different columns.")
-        area = _area_numbers(table, self.areas)
-        names = categories(as_text(table[self.indicator])).fillna("(no indicator)")
-        if names.nunique() > MAX_SPREAD:
-            raise InputError(
-                f"{quoted(self.indicator)} would give {names.nunique():,} columns, more than the "
-                f"{MAX_SPREAD} allowed; check that it is the column that names the indicators."
-            )
-        if (repeated := pd.concat([area, names], axis=1).duplicated()).any():
-            twice = row_keys(table.loc[repeated[repeated].groupby(area).head(1).index], self.areas)
-            raise InputError(
-                f"Some areas have an indicator more than once: {listed(twice)}. Pick one period "
-                "first, choose a column that tells them apart, or add up their rows."
-            )
-        names = names.where(~names.isin(self.areas), names + f" ({self.value})")
-        wide = table[self.value].set_axis(pd.MultiIndex.from_arrays([area, names])).unstack()
-        first = table[list(self.areas)].groupby(area).first()
-        lost = [c for c in table if c not in (*self.areas, self.indicator, self.value)]
-        return Applied(
-            first.join(wide[names.unique()]).rename_axis(columns=None),
-            f"Spread {quoted(self.value)} by {quoted(self.indicator)} into {names.nunique()} "
-            f"columns, which gives {len(first):,} rows."
-            + (f" Left out {_columns(lost)}." if lost else ""),
-        )
-
-
-@dataclass(frozen=True)
-class AddUp:
-    areas: tuple[str, ...]
-    counts: tuple[str, ...]
-
-    def apply(self, table: pd.DataFrame) -> Applied:
-        _require(table, self.counts, numbers=True)
-        if not self.counts or set(self.counts) & set(self.areas):
-            raise InputError("Choose the counts to add up, other than the columns of the area.")
-        groups = table.groupby(_area_numbers(table, self.areas))
-        sums = groups[list(self.counts)].sum(skipna=False)
-        same = (groups.nunique(dropna=False) <= 1).all()
-        kept = [c for c in table if c in self.areas or c in self.counts or same[c]]
-        result = groups[kept].first().assign(**dict(sums.items()))
-        said = [f"Added up {len(table):,} rows into {len(result):,}, by {_columns(self.areas)}."]
-        spellings = _row_texts(table, self.areas).groupby(groups.ngroup()).unique()
-        if merged := [" = ".join(map(quoted, names)) for names in spellings if len(names) > 1]:
-            said.append(f"Took as one area: {listed(merged)}.")
-        if lost := [column for column in table if column not in kept]:
-            said.append(f"Left out {_columns(lost)}, which differ within an area.")
-        if (gaps := sums.isna().any(axis=1)).any():
-            said.append(f"A sum with a missing part is missing: {_areas(result, gaps)}.")
-        return Applied(result, " ".join(said))
-
-
-@dataclass(frozen=True)
 class Rate:
     name: str
     numerators: tuple[str, ...]
@@ -177,7 +58,7 @@ class Rate:
             raise InputError("Give the rate a name that no other column has.")
         if not (self.numerators and self.denominators):
             raise InputError("Choose the columns to count, and those to divide by.")
-        _require(table, self.numerators + self.denominators, numbers=True)
+        require(table, self.numerators + self.denominators, numbers=True)
         above, below = (
             table[list(columns)].sum(axis=1, skipna=False)
             for columns in (self.numerators, self.denominators)
@@ -187,11 +68,10 @@ class Rate:
         )
         said = ["Made {} as {:g} × ({}) / ({}).".format(quoted(self.name), self.per, *sums)]
         if (below <= 0).any():
-            said.append(
-                f"It is missing where there is nothing to divide by: {_areas(table, below <= 0)}."
-            )
+            empty = area_names(table, below <= 0)
+            said.append(f"It is missing where there is nothing to divide by: {empty}.")
         if (over := (above > below) & (below > 0)).any():
-            said.append(f"The numerator is above the denominator in {_areas(table, over)}.")
+            said.append(f"The numerator is above the denominator in {area_names(table, over)}.")
         rate = self.per * above / below.where(below > 0)
         return Applied(table.assign(**{self.name: rate}), " ".join(said))
 
@@ -202,7 +82,7 @@ class Rescale:
     factor: float
 
     def apply(self, table: pd.DataFrame) -> Applied:
-        _require(table, (self.column,), numbers=True)
+        require(table, (self.column,), numbers=True)
         if not 0 < self.factor < math.inf:
             raise InputError("Multiply by a number above zero, such as 0.1 or 100.")
         # Twelve digits, so that 213 × 0.1 is 21.3 and not 21.300000000000001.
@@ -222,12 +102,12 @@ class CorrectCell:
     was: tuple[str, ...] = ()  # the cell's old text and its row's mark, from `pinned`
 
     def found_in(self, table: pd.DataFrame) -> tuple[str, ...]:
-        _require(table, (self.column,))
+        require(table, (self.column,))
         old = as_text(table.loc[row_keys(table, self.by) == self.row, self.column])
-        return (*old, *_marks(table, self.by, (self.row,)).values())
+        return (*old, *row_marks(table, self.by, (self.row,)).values())
 
     def apply(self, table: pd.DataFrame) -> Applied:
-        _require(table, (self.column,))
+        require(table, (self.column,))
         if not (found := row_keys(table, self.by) == self.row).any():
             raise InputError(f"A correction is for {quoted(self.row)}, which the table lacks.")
         if self.was and self.was != self.found_in(table):
@@ -256,7 +136,7 @@ class SetAside:
     marks: tuple[str, ...] = ()  # one for each row, from `pinned`
 
     def apply(self, table: pd.DataFrame) -> Applied:
-        keys, now = row_keys(table, self.by), _marks(table, self.by, self.rows)
+        keys, now = row_keys(table, self.by), row_marks(table, self.by, self.rows)
         marks = zip(self.rows, self.marks, strict=False)
         if moved := [quoted(row) for row, mark in marks if now.get(row, "") != mark]:
             raise InputError(
@@ -281,7 +161,7 @@ class JoinTable:
     def apply(self, table: pd.DataFrame) -> Applied:
         if not self.columns:
             raise InputError("Choose at least one column of the second table to add.")
-        _require(table, tuple(self.plan.table_columns))
+        require(table, tuple(self.plan.table_columns))
         position = match_rows(table, self.other, self.plan)
         doubts = match_doubts(table, self.other, self.plan)
         if not (found := position >= 0).any():
@@ -289,14 +169,14 @@ class JoinTable:
             raise InputError(" ".join([refusal, *doubts]))
         added = self.other[list(self.columns)].reindex(position).set_axis(table.index)
         said = [
-            f"Added {_columns(self.columns)} from {self.source} to {found.sum():,} of "
+            f"Added {quoted_columns(self.columns)} from {self.source} to {found.sum():,} of "
             f"{len(table):,} rows.",
             *doubts,
         ]
         if not found.all():
-            said.append(f"It has nothing for {_areas(table, ~found)}.")
+            said.append(f"It has nothing for {area_names(table, ~found)}.")
         if (spare := ~self.other.index.isin(position)).any():
-            said.append(f"Its rows {_areas(self.other, spare)} were not used.")
+            said.append(f"Its rows {area_names(self.other, spare)} were not used.")
         renamed = {c: f"{c} ({self.source})" for c in self.columns if c in table}
         joined = pd.concat([table, added.rename(columns=renamed)], axis=1)
         if not joined.columns.is_unique:
@@ -321,7 +201,16 @@ class AddColumn:
 
 
 Step: TypeAlias = (
-    PickPeriod | Spread | AddUp | Rate | Rescale | CorrectCell | SetAside | JoinTable | AddColumn
+    PickPeriod
+    | FillDown
+    | Spread
+    | AddUp
+    | Rate
+    | Rescale
+    | CorrectCell
+    | SetAside
+    | JoinTable
+    | AddColumn
 )
 
 
@@ -330,7 +219,7 @@ def pinned(step: Step, table: pd.DataFrame) -> Step:
     if isinstance(step, CorrectCell):
         return replace(step, was=step.found_in(table))
     if isinstance(step, SetAside):
-        marks = _marks(table, step.by, step.rows)
+        marks = row_marks(table, step.by, step.rows)
         return replace(step, marks=tuple(marks.get(row, "") for row in step.rows))
     return step
 

@@ -32,6 +32,7 @@ class Reading(Generic[Frame]):
     lines : for each row of `data`, its number in the file.
     sheets : a workbook's sheets, the one that was read first.
     correctable : the members of `options` that mean something for this kind of file.
+    codes : for each labelled column of an SPSS or Stata file, the code behind each label.
     """
 
     data: Frame
@@ -43,6 +44,7 @@ class Reading(Generic[Frame]):
     lines: pd.Index | None = None
     sheets: tuple[str, ...] = ()
     correctable: tuple[str, ...] = ()
+    codes: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 class Question(InputError):

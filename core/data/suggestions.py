@@ -60,6 +60,14 @@ def suggest_polygons(pairing: Pairing) -> dict[int, int]:
     return suggested
 
 
+def too_many_to_compare(pairing: Pairing) -> bool:
+    """Whether `suggest_polygons` may have stopped before the last row."""
+    free = Counter(pairing.their_scopes) - Counter(
+        pairing.scopes[row] or "" for row in pairing.found
+    )
+    return sum(free[pairing.scopes[row] or ""] for row in pairing.reasons) > _MOST_COMPARISONS
+
+
 def is_strong(pairing: Pairing, row: int, polygon: int) -> bool:
     """Whether a suggestion is good enough to be preselected."""
     ours, theirs = bare(_wording(pairing.ours[row])), bare(_wording(pairing.theirs[polygon]))

@@ -10,26 +10,22 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+from core.data import no_answer
 from core.data.grid import cell_text, check_size
-from core.data.reading import listed, quoted
+from core.data.reading import Reading, listed, quoted
 from core.data.table_options import TableOptions
 from core.errors import InputError
 
 _SPSS = (b"$FL2", b"$FL3")
 # Before version 13, Stata began with its format's number, the byte order, 1 and 0.
 _STATA = re.compile(rb"<stata_dta>|[\x66-\x73][\x01\x02]\x01\x00")
-_NO_ANSWER = re.compile(
-    r"missing|refused|dk|(don.?t|do not|not) known?|unknown|not applicable|flagged.*|"
-    r"inconsistent|tidak (tahu|menjawab|berlaku|diukur)",
-    re.IGNORECASE,
-)
 
 
 def is_survey_file(content: bytes) -> bool:
     return content.startswith(_SPSS) or bool(_STATA.match(content))
 
 
-def read_survey(content: bytes, name: str, options: TableOptions) -> tuple[pd.DataFrame, list[str]]:
+def read_survey(content: bytes, name: str, options: TableOptions) -> Reading[pd.DataFrame]:
     """A labelled column is a Categorical in the order of its codes, ordered if SPSS says so."""
     import pyreadstat
 
@@ -46,7 +42,7 @@ def read_survey(content: bytes, name: str, options: TableOptions) -> tuple[pd.Da
             f"{name} is damaged or in an encoding that it does not state; save it again, or name "
             "its encoding."
         ) from e
-    notes = []
+    notes, codes = [], {}
     if declared := list(map(quoted, about.missing_ranges)):
         notes.append(f"Codes that the file declares missing were read so in {listed(declared)}.")
     for column in frame:
@@ -56,9 +52,13 @@ def read_survey(content: bytes, name: str, options: TableOptions) -> tuple[pd.Da
         labels = about.variable_value_labels.get(column)
         if labels and column not in (*options.text_columns, *options.number_columns):
             ordered = about.variable_measure.get(column) == "ordinal"
-            frame[column], remarks = _labelled(frame[column], labels, ordered)
+            coded = frame[column]
+            frame[column], remarks = _labelled(coded, labels, ordered)
             notes += remarks
-    return frame, notes
+            if not is_numeric_dtype(frame[column]):
+                firsts = coded.groupby(frame[column]).first()
+                codes[column] = {label: cell_text(code) for label, code in firsts.items()}
+    return Reading(frame, tuple(notes), name, codes=codes)
 
 
 def _labelled(
@@ -66,7 +66,7 @@ def _labelled(
 ) -> tuple[pd.Series, list[str]]:
     codes = sorted(code for code in column.dropna().unique() if code != "")
     named = {code: labels[code].strip() for code in codes if labels.get(code, "").strip()}
-    unanswered = [code for code, label in named.items() if _NO_ANSWER.fullmatch(label)]
+    unanswered = [code for code, label in named.items() if no_answer.LABEL.fullmatch(label)]
     answers = len(named) - len(unanswered)
     if answers > len(codes) - len(named) or not is_numeric_dtype(column):
         names = [named.get(code, cell_text(code)) for code in codes]

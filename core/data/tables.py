@@ -5,11 +5,12 @@ from dataclasses import replace
 
 import pandas as pd
 
+from core.data.column_names import NO_VALUES
 from core.data.columns import Column, TypedColumn, typed_column
 from core.data.dataset import attributes
-from core.data.grid import WORKBOOKS, read_grid
-from core.data.hidden_totals import hidden_totals
-from core.data.layout import NO_DATA, NO_VALUES, find_layout
+from core.data.grid import WORKBOOKS, Grid, read_grid
+from core.data.hidden_totals import hidden_totals, sum_rows
+from core.data.layout import NO_DATA, Layout, find_layout
 from core.data.reading import STRAYS, Question, Reading, Source, file_bytes, file_name, quoted
 from core.data.survey_files import is_survey_file, read_survey
 from core.data.table_options import TableOptions
@@ -27,9 +28,9 @@ def read_table(source: Source, options: TableOptions | None = None) -> Reading[p
     options = options or TableOptions()
     name, content = file_name(source), file_bytes(source)
     if is_survey_file(content):
-        frame, notes = read_survey(content, name, options)
-        reading = _from_frame(frame, notes, name, options)
-        return replace(reading, correctable=("decimal", "encoding"))
+        survey = read_survey(content, name, options)
+        reading = _from_frame(survey.data, list(survey.notes), name, options)
+        return replace(reading, correctable=("decimal", "encoding"), codes=survey.codes)
     correctable: tuple[str, ...]
     if content.startswith(WORKBOOKS):
         from core.data.workbooks import read_sheet
@@ -39,9 +40,19 @@ def read_table(source: Source, options: TableOptions | None = None) -> Reading[p
         grid = read_grid(content, name, options)
         correctable = ("separator", "encoding", *_OF_SHEETS)
     layout = find_layout(grid, name, options)
+    reading = _from_layout(layout, grid, name, options)
+    if len(sums := sum_rows(reading.data)):
+        layout = layout.without_sums(layout.body.index[sums], options.keep_rows)
+        reading = _from_layout(layout, grid, name, options)
+    return replace(reading, correctable=correctable)
+
+
+def _from_layout(
+    layout: Layout, grid: Grid, name: str, options: TableOptions
+) -> Reading[pd.DataFrame]:
     columns = [Column(cells, options, layout.stored[str(c)]) for c, cells in layout.body.items()]
     reading = _from_columns(columns, layout.body.index, grid.notes + layout.notes, name, options)
-    return replace(reading, set_aside=layout.set_aside, sheets=grid.sheets, correctable=correctable)
+    return replace(reading, set_aside=layout.set_aside, sheets=grid.sheets)
 
 
 def attribute_table(boundaries: Reading) -> Reading[pd.DataFrame]:

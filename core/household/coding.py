@@ -30,6 +30,7 @@ class Variable:
     missing: int = 0
     mean: float = 0.0
     spread: float = 1.0
+    span: tuple[float, float] = (0.0, 0.0)  # the least and the greatest number
 
     @classmethod
     def learn(cls, column: pd.Series, level: str, weight: np.ndarray) -> "Variable":
@@ -41,7 +42,8 @@ class Variable:
                 return cls(name, level, missing=missing, spread=0.0)
             mean = float(np.average(values[known], weights=weight[known]))
             spread = float(np.sqrt(np.average((values[known] - mean) ** 2, weights=weight[known])))
-            return cls(name, level, missing=missing, mean=mean, spread=spread)
+            span = float(values[known].min()), float(values[known].max())
+            return cls(name, level, missing=missing, mean=mean, spread=spread, span=span)
 
         codes, categories = _factorised(column)
         ordered = isinstance(column.dtype, pd.CategoricalDtype) and column.dtype.ordered

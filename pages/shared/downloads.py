@@ -20,6 +20,7 @@ def download(
 ) -> None:
     """A download button. `data` runs at the click, on another thread, so it cannot use `st`."""
     name = safe_name(file_name)
+    options.setdefault("icon", ":material/download:")
     # Streamlit tells large files apart by their name, their type and a sample of their bytes.
     # Without a type of its own, a table with one corrected cell would pass for the one before.
     mime = f"application/octet-stream; copy={uuid4().hex}"
@@ -30,7 +31,7 @@ def download(
         mime,
         key=key or f"download-{label}-{name}",
         on_click="ignore",
-        **{"icon": ":material/download:"} | options,
+        **options,
     )
 
 

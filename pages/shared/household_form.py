@@ -12,12 +12,14 @@ from core.data.categories import NUMERIC, ORDINAL
 from core.data.household_roles import (
     moved,
     possible_levels,
-    propose_at_risk,
     propose_predictor,
     weight_hints,
+    with_gaps,
+    with_response,
 )
 from core.data.households import SAMPLE, HouseholdTable, Predictor, family_template
 from core.data.reading import listed, quoted
+from core.errors import InputError
 from core.household.knots import MAX_KNOTS
 from pages.shared.downloads import download
 from pages.shared.household_state import FITTED, HouseholdState
@@ -63,13 +65,7 @@ def _response(state: HouseholdState, table: HouseholdTable) -> None:
     choices = state.choices
 
     def set_response(column: str) -> None:
-        state.choose(
-            response=column,
-            at_risk=propose_at_risk(table, column),
-            unknown=(),
-            predictors=tuple(p for p in choices.predictors if p.column != column),
-            weight=None if choices.weight == column else choices.weight,
-        )
+        state.choose(**vars(with_response(choices, table, column)))
 
     response, at_risk, unknown = st.columns(3)
     response.selectbox(
@@ -118,6 +114,9 @@ def _columns(state: HouseholdState, table: HouseholdTable) -> None:
     if offer.identifiers:
         names = listed(map(quoted, offer.identifiers))
         st.caption(escape(f"Identifiers and text of many values cannot be predictors: {names}."))
+    if single := [quoted(column) for column, found in table.counts.items() if len(found) == 1]:
+        advice = "If a blank or a dash means no, write that in the file."
+        st.caption(escape(f"Columns of one value cannot be used: {listed(single)}. {advice}"))
     others = [column for column in table.data if column != choices.response]
     optional: dict[str, Any] = {"index": None, "placeholder": "None"}
     area, weight, cluster = st.columns(3)
@@ -174,7 +173,22 @@ def _edit_predictor(state: HouseholdState, table: HouseholdTable) -> None:
                 "household_reference", reference, lambda v: keep(replace(predictor, reference=v))
             ),
         )
-    if not predictor.categories:
+    if column not in table.counts:
+
+        def set_gaps(typed: list[str]) -> None:
+            try:
+                keep(with_gaps(predictor, typed))
+            except InputError as error:
+                st.toast(escape(error), icon=":material/error:")
+
+        gaps = [category.value for category in predictor.categories]
+        right.multiselect(
+            "Codes that mean no answer",
+            gaps,
+            accept_new_options=True,
+            placeholder="Type a code such as 99",
+            **bound("household_gaps", gaps, set_gaps),
+        )
         right.caption("This column has too many values for categories, so it stays numeric.")
         return
     # A new key after each edit starts the editor afresh from the state.

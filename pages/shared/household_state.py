@@ -65,7 +65,7 @@ class HouseholdState:
         return self.confirmed == self.key or done is not None
 
     def receive(self, kind: str, reading: Reading) -> None:
-        table = HouseholdTable(reading.data, reading.source, reading.notes)
+        table = HouseholdTable.of(reading)
         if kind == NEW:
             self.new_list = table
         else:

@@ -9,9 +9,10 @@ import streamlit as st
 from core.data import preparation, step_hints
 from core.data.counts import count_columns
 from core.data.draft import Draft
-from core.data.labels import as_text, name_column
-from core.data.matching import match_doubts, match_rows, plan_for, propose_plan
+from core.data.labels import as_text, name_column, word_columns
+from core.data.matching import match_doubts, match_rows, near_matches, plan_for, propose_plan
 from core.data.reading import Reading
+from core.data.step_rows import row_keys
 from core.data.suitability import numeric_columns
 from pages.shared.session import workspace
 from pages.shared.table_input import table_input
@@ -28,6 +29,13 @@ def _pick_period(draft: Draft) -> preparation.Step:
     column = _pick("Column that holds the period", list(table), step_hints.period_column(table))
     values = sorted(as_text(table[column]).unique(), reverse=True)
     return preparation.PickPeriod(column, st.selectbox("Period to keep", values))
+
+
+def _fill_down(draft: Draft) -> preparation.Step:
+    table = draft.data
+    usual = [column for column in word_columns(table) if table[column].isna().any()][:1]
+    columns = st.multiselect("Columns whose name is written only once", list(table), usual)
+    return preparation.FillDown(tuple(columns))
 
 
 def _spread(draft: Draft) -> preparation.Step:
@@ -76,7 +84,7 @@ def _rescale(draft: Draft) -> preparation.Step:
 
 
 def _correct_cell(draft: Draft) -> preparation.Step:
-    table, keys = draft.data, preparation.row_keys(draft.data, draft.row_columns)
+    table, keys = draft.data, row_keys(draft.data, draft.row_columns)
     with st.container(horizontal=True):
         row = st.selectbox("Row", keys)
         column = _pick("Column", list(table), next(iter(draft.roles.responses), None))
@@ -92,7 +100,7 @@ def _correct_cell(draft: Draft) -> preparation.Step:
 
 
 def _set_aside(draft: Draft) -> preparation.Step:
-    rows = st.multiselect("Rows to set aside", preparation.row_keys(draft.data, draft.row_columns))
+    rows = st.multiselect("Rows to set aside", row_keys(draft.data, draft.row_columns))
     return preparation.SetAside(draft.row_columns, tuple(rows))
 
 
@@ -115,10 +123,20 @@ def _join_table(draft: Draft) -> preparation.Step | None:
     with right:
         other_key = _pick("Key in the second table", theirs, found and found.other_key)
     plan = plan_for(draft.data, second.data, key, other_key)
+    if near := near_matches(draft.data, second.data, plan):
+        plan = plan.confirming(
+            st.multiselect(
+                "Near matches that are the same area",
+                near,
+                format_func=lambda pair: f"{pair[0].label} = {pair[1].label}",
+                placeholder=f"Choose among {len(near):,}",
+                wrap=True,
+            )
+        )
     matched = int((match_rows(draft.data, second.data, plan) >= 0).sum())
     st.caption(
-        f"{matched:,} of {len(draft.data):,} rows match. Only sure matches count: to join a row "
-        "that is spelled differently, correct its cell first."
+        f"{matched:,} of {len(draft.data):,} rows match. Only sure matches count, and those "
+        "that you confirm."
     )
     for doubt in match_doubts(draft.data, second.data, plan):
         st.warning(escape(doubt), icon=":material/warning:")
@@ -129,6 +147,7 @@ def _join_table(draft: Draft) -> preparation.Step | None:
 
 FORMS: dict[str, Callable[[Draft], preparation.Step | None]] = {
     "Pick one period": _pick_period,
+    "Fill names down": _fill_down,
     "Spread indicators into columns": _spread,
     "Add up rows of one area": _add_up,
     "Make a rate": _rate,

@@ -65,10 +65,10 @@ def test_each_area_gets_its_own_mean_and_small_ones_none(table, analysis, bounda
 
 
 def test_households_from_elsewhere_are_not_mapped(analysis):
-    means = analysis.areas.means.assign(group=lambda frame: "7" + frame["group"])
+    places = "7" + analysis.areas.places
     with pytest.raises(InputError, match="Too few values"):
         place_areas(
-            replace(analysis, areas=replace(analysis.areas, means=means)),
+            replace(analysis, areas=replace(analysis.areas, places=places)),
             Draft.of_sample().dataset(),
         )
 

@@ -11,6 +11,7 @@ from core.data.matching import propose_plan
 from core.data.preparation import (
     AddUp,
     CorrectCell,
+    FillDown,
     JoinTable,
     PickPeriod,
     Rate,
@@ -40,9 +41,23 @@ def clinics():
 
 
 def test_rows_add_up_by_area_and_a_gap_is_not_taken_for_zero(clinics):
-    draft = clinics.with_step(AddUp(("area",), ("short", "measured")))
-    np.testing.assert_array_equal(draft.data["short"], [30, 5, 1, np.nan])
-    assert "Left out “clinic”" in draft.prepared.sentences[0]
+    draft = clinics.with_step(FillDown(("area",))).with_step(
+        AddUp(("area",), ("short", "measured"))
+    )
+    np.testing.assert_array_equal(draft.data[["short", "measured"]], [[30, 300], [np.nan, 30]])
+    assert "Left out “clinic”" in draft.prepared.sentences[1]
+
+
+def test_rows_without_an_area_are_not_left_out_of_a_sum(clinics):
+    with pytest.raises(InputError, match="“area” is empty in 2 of the rows.*Fill names down"):
+        clinics.with_step(AddUp(("area",), ("short", "measured")))
+
+
+@pytest.mark.parametrize(("third", "short"), [("Jumlah", [3, 4, 8]), ("All", [3, 4, 7])])
+def test_an_area_that_lists_its_own_total_is_not_counted_twice(third, short):
+    draft = draft_of(area=["Wolio"] * 3 + ["Muna"] * 3, sex=["L", "P", third] * 2, short=short * 2)
+    with pytest.raises(InputError, match="counted twice"):
+        draft.with_step(AddUp(("area",), ("short",)))
 
 
 def test_a_rate_reports_where_it_cannot_be_made(clinics):

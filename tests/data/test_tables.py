@@ -227,7 +227,7 @@ def test_a_total_under_a_general_name_is_pointed_out_in_a_real_file(real_data):
 @pytest.mark.parametrize(
     ("last", "pointed_out"),
     [
-        ("Sultra,44.35,9.75", True),
+        ("Sultra,44.37,9.755", True),
         ("Provinsi Sultra,14,3", True),
         (",14,3", True),
         ("Buton,14,3", False),

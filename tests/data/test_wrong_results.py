@@ -1,12 +1,14 @@
 """Files and clicks that could put a wrong number on an area without a word."""
 
+import geopandas as gpd
 import pandas as pd
 import pytest
+from shapely import box
 
 from core import InputError, read_boundaries, read_table
 from core.data import preparation, step_hints
 from core.data.draft import Draft
-from core.data.matching import MatchPlan, join, match_rows, propose_plan
+from core.data.matching import MatchPlan, join, match_rows, near_matches, propose_plan
 from core.data.reading import Question
 from core.data.suggestions import is_strong
 from tests.data.test_preparation import draft_of, problems
@@ -226,3 +228,119 @@ def test_a_second_table_with_its_columns_in_another_order_is_refused(tmp_path):
     (tmp_path / "stacked.csv").write_text("\n".join(lines))
     with pytest.raises(InputError, match="Row 4 .* in another order"):
         read_table(tmp_path / "stacked.csv")
+
+
+ROWS = ["Wolio,500,50", "Muna,537,57", "Bima,574,64", "Kabaena,611,71", "Wabula,648,78"]
+HEADER = "area,measured,short"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        [HEADER, *ROWS, "Sultra,2870,320"],
+        [HEADER, "KAB. BUTON,1037,107", *ROWS[:2], "KAB. MUNA,1833,213", *ROWS[2:]],
+        [HEADER, *ROWS[:2], "Muna Total,1000,100", *ROWS[2:]],
+        ["Kode Kab,7401,Tahun", HEADER, *ROWS],
+        [HEADER, *ROWS, "", ",Kepala Dinas,", ",NIP.,197001012000031001"],
+        [HEADER, "1,2,5", *ROWS],
+        [HEADER, "1,2,3=2/1", *ROWS],
+        [HEADER, *ROWS[:2], HEADER.upper(), *ROWS[2:]],
+        [HEADER, "Wolio,500*,50**", *ROWS[1:]],
+    ],
+)
+def test_what_offices_add_around_their_rows_changes_nothing_and_is_reported(lines):
+    found = read("\n".join(lines))
+    pd.testing.assert_frame_equal(found.data, read("\n".join([HEADER, *ROWS])).data)
+    assert found.notes
+
+
+def test_a_row_that_only_happens_to_be_a_sum_can_be_kept():
+    text = "\n".join([HEADER, *ROWS, "Kendari,2870,320"])
+    kept = tuple(read(text).set_aside["Label"])
+    assert read(text, keep_rows=kept).data["area"].iloc[-1] == "Kendari"
+
+
+def test_a_second_header_in_capitals_and_another_order_is_refused():
+    with pytest.raises(InputError, match="another order"):
+        read("\n".join([HEADER, *ROWS[:3], "AREA,SHORT,MEASURED", *ROWS[3:]]))
+
+
+def test_a_group_name_over_the_middle_of_its_columns_names_them_all():
+    data = read(
+        ",,Stunting,,,Wasting,\narea,L,P,All,L,P,All\nWolio,1,2,3,4,5,9\nMuna,2,2,4,1,5,6"
+    ).data
+    assert data.filter(like="Wasting").iloc[0].tolist() == [4, 5, 9]
+
+
+@pytest.mark.parametrize(
+    "counts", [["1.250", "1.34", "1.980", "2.100"], ["12,5", "13.125", "14,1", "11,2"]]
+)
+def test_one_slip_does_not_change_a_column_a_thousandfold(counts):
+    with pytest.raises(Question, match="can mean"):
+        read("area;value;rate\n" + "\n".join(f"A{k};{n};12,5" for k, n in enumerate(counts)))
+
+
+def test_an_open_last_answer_is_a_category_and_a_withheld_count_is_missing():
+    assert column(*["1", "2", "3", "4+"] * 20)[0][:4] == ["1", "2", "3", "4+"]
+    assert pd.isna(column(*["<5", "6", "7", "8"] * 20)[0][0])
+
+
+@pytest.mark.parametrize(
+    ("cells", "cause"),
+    [
+        (["2024-05-12", "2024-05-13", "31.5"], "dates"),
+        (["12.5 (10.1-14.2)", "13.5 (11-15)", "9.1 (7-11)"], "brackets or ranges"),
+    ],
+)
+def test_numbers_that_became_text_say_why(cells, cause):
+    assert cause in column(*cells)[1]
+
+
+def names_found(ours, theirs):
+    ours, theirs = pd.DataFrame(ours), pd.DataFrame(theirs)
+    plan = propose_plan(ours, theirs)
+    return match_rows(ours, theirs, plan).tolist() if plan else None
+
+
+def test_a_column_of_kinds_tells_a_city_from_its_regency():
+    bare = {"kind": ["Kota", "Kabupaten", "Kabupaten"], "name": ["Bima", "Bima", "Dompu"]}
+    full = {"name": ["Kab. Dompu", "Kab. Bima", "Kota Bima"]}
+    assert names_found(bare, full) == names_found(full, bare) == [2, 1, 0]
+    assert names_found(full, pd.DataFrame(bare)[1:].reset_index(drop=True)) == [1, 0, -1]
+
+
+def test_a_column_of_kinds_does_not_turn_subdistricts_into_cities():
+    ours = {"jenis": ["Kota"] * 3, "kabupaten": ["Baubau"] * 3, "nama": ["Wolio", "Bungi", "Lea"]}
+    assert names_found(ours, {"kecamatan": ["Lea", "Bungi", "Wolio"]}) == [2, 1, 0]
+
+
+def test_a_bare_name_is_not_given_to_the_regency_where_only_the_boundaries_mark_cities():
+    theirs = {"name": ["Bogor", "Kota Bogor", "Garut"]}
+    assert names_found({"name": ["Bogor", "Garut"]}, theirs) == [-1, 2]
+
+
+def test_a_namesake_under_a_parent_that_the_boundaries_lack_is_not_placed():
+    ours = {"Kab": ["Bone Bolango"] * 3, "Kecamatan": ["Bone", "Kabila", "Suwawa"]}
+    assert names_found(ours, {"kabupaten": ["Muna"] * 2, "kecamatan": ["Bone", "Lohia"]}) is None
+
+
+@pytest.mark.parametrize(
+    "keys", [["01. Garut", "02. Bogor"], ["[3205] Garut", "[3201] Bogor"], ["ID3205", "ID3201"]]
+)
+def test_numbered_names_and_codes_with_a_country_prefix_match(keys):
+    theirs = {"kode": ["3201", "3205"], "name": ["Bogor", "Garut"]}
+    assert names_found({"wilayah": keys}, theirs) == [1, 0]
+
+
+def test_a_second_table_joins_a_near_match_only_once_it_is_confirmed():
+    ours = pd.DataFrame({"name": ["Pasarwajo", "Siontapina"]})
+    theirs = pd.DataFrame({"name": ["Siotapina", "Pasar Wajo"]})
+    assert match_rows(ours, theirs, NAME).tolist() == [1, -1]
+    confirmed = NAME.confirming(near_matches(ours, theirs, NAME))
+    assert match_rows(ours, theirs, confirmed).tolist() == [1, 0]
+
+
+def test_degrees_under_a_projection_in_metres_stay_where_they_are(tmp_path):
+    shapes = gpd.GeoDataFrame({"name": ["Wolio"]}, geometry=[box(122, -5, 123, -4)], crs=32751)
+    shapes.to_file(tmp_path / "areas.shp")
+    assert read_boundaries(tmp_path / "areas.shp").data.total_bounds.tolist() == [122, -5, 123, -4]
