@@ -10,7 +10,7 @@ from core.data.dataset import Dataset
 from core.export.files import csv_bytes
 from core.figures.explore import correlation_chart, rows_drawn, scatter_grid
 from core.figures.layers import Layer, mappable_columns
-from pages.shared.downloads import download
+from pages.shared.downloads import decimal_comma, download
 from pages.shared.shell import link_to, require_dataset, start_page
 from pages.shared.widgets import escape, show_chart, show_map, show_table, show_tabs
 
@@ -126,7 +126,7 @@ def statistics(dataset: Dataset) -> None:
             "of the whole region."
         )
     name = f"{'synthetic_' if dataset.synthetic else ''}descriptive_statistics.csv"
-    download("Download as CSV", lambda: csv_bytes(table), name)
+    download("Download as CSV", partial(csv_bytes, table, decimal_comma=decimal_comma()), name)
 
 
 start_page("explore")

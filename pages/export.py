@@ -18,13 +18,13 @@ from core.export.files import File
 from core.monitor import Monitor
 from pages.shared.analysis import current_analysis, show_answer, still_working
 from pages.shared.background import background
-from pages.shared.downloads import download
+from pages.shared.downloads import DECIMAL_COMMA, decimal_comma, download
 from pages.shared.household_state import household_analysis, household_state
 from pages.shared.project import current_project
 from pages.shared.session import workspace
 from pages.shared.shell import link_to, require_dataset, start_page
 from pages.shared.upload_state import upload_state
-from pages.shared.widgets import escape
+from pages.shared.widgets import bound, escape
 
 FOLDERS = {"maps": "Maps", "charts": "Charts", "tables": "Tables", "gis": "GIS files"}
 KINDS = {".gpkg": "GeoPackage", ".geojson": "GeoJSON", ".zip": "Shapefile"}
@@ -132,14 +132,14 @@ with st.container():
 if (draft := upload_state().draft).boundaries and not draft.table:
     project = replace(project, draft=draft)  # Households can be mapped on boundaries alone.
 if project.areas or project.households:
-    decimal_comma = st.checkbox(
+    keep = partial(workspace().drafts.__setitem__, DECIMAL_COMMA)
+    st.checkbox(
         "My Excel writes decimal commas (12,5), as in Indonesia",
-        help="The CSV files on this page then have semicolons and decimal commas, so that they "
+        help="The CSV files of every page then have semicolons and decimal commas, so that they "
         "open in columns. The workbook opens properly either way.",
-        key="export-decimal-comma",
-        persist_state="session",
+        **bound(DECIMAL_COMMA, decimal_comma(), keep),
     )
-    contents = Contents(project, decimal_comma)
+    contents = Contents(project, decimal_comma())
     ready = not still_working() and not workspace().jobs.running("fit")
     offer_main_files(contents, ready)
     if ready:

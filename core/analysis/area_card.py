@@ -87,7 +87,7 @@ class AreaCard:
         frame["Mean of all areas"] = dataset.values[dataset.numeric_predictors].mean()
         for model in self.group.models if self.group else ():
             parts = contributions(model.equation, self._own_areas, self._point[:, 0])
-            frame[f"Adds to {model.equation.response}"] = parts
+            frame[f"Adds to {dataset.short_names[model.equation.response]}"] = parts
         return frame.reset_index(names="Predictor")
 
     def what_if(self, changes: Mapping[str, float | str]) -> Scenario:

@@ -10,7 +10,7 @@ from core.analysis.fitting import AreaFit, training_sample
 from core.analysis.geography import Geography
 from core.analysis.settings import BY_MODELS, Settings
 from core.analysis.uncertainty import Uncertainty, group_effects
-from core.analysis.verdict import Verdict, describe_band, judge
+from core.analysis.verdict import Verdict, describe_bands, judge
 from core.clustering.evidence import Evidence
 from core.clustering.partition import Clustering
 from core.clustering.stability import Stability
@@ -21,6 +21,7 @@ from core.mars.marsbc import ResponseModel, predict_responses
 from core.mars.sample import Sample
 
 ALL_AREAS = "All areas"
+_REWEIGHTINGS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,15 +88,16 @@ class AreaAnalysis:
 
     @cached_property
     def descriptions(self) -> list[str]:
-        distances = self.cluster_means(self.residuals) / self.residual_spread.clip(1e-300)
-        return [describe_band(self.sample.responses, row) for row in distances]
+        names = list(self.dataset.short_names.values())
+        return describe_bands(names, self.cluster_means(self.residuals), self.residual_spread)
 
     @cached_property
     def legend_names(self) -> list[str]:
         """A band is nothing but its description, so that goes wherever its name stands alone."""
         if self.noun != "Band":
             return self.cluster_names
-        return [f"{n}: {d}" for n, d in zip(self.cluster_names, self.descriptions, strict=True)]
+        pairs = zip(self.cluster_names, self.descriptions, strict=True)
+        return [f"{name}: on average {description}" for name, description in pairs]
 
     @cached_property
     def clusters(self) -> list[Group]:
@@ -123,6 +125,24 @@ class AreaAnalysis:
     @cached_property
     def residual_spread(self) -> np.ndarray:
         return np.sqrt(np.average(self.residuals**2, axis=1, weights=self.sample.weight))
+
+    @cached_property
+    def residual_variances(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each residual's variance as `a + b / weight`: the area's own part and that of sampling.
+
+        Both have the shape (responses, rows). Without weights, it is all the area's own.
+        """
+        from scipy.optimize import nnls
+
+        weight, squares = self.sample.weight, self.residuals**2
+        own, sampling = np.ones_like(squares) * squares.mean(axis=1)[:, None], 0 * squares
+        terms = np.column_stack([np.ones(len(weight)), weight.min() / weight])
+        for r in np.flatnonzero(squares.any(axis=1) & (np.ptp(weight) > 0)):
+            for _ in range(_REWEIGHTINGS):  # a square varies in proportion to its mean
+                variance = own[r] + sampling[r]
+                a, b = nnls(terms / variance[:, None], squares[r] / variance)[0]
+                own[r], sampling[r] = a, b * terms[:, 1]
+        return own, sampling
 
     def sample_of(self, group: Group) -> Sample:
         return self.sample.take(group.members.nonzero()[0])

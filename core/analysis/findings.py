@@ -146,20 +146,20 @@ def model_finding(model: ResponseModel) -> str:
 def settings_finding(analysis: AreaAnalysis) -> str:
     """Enough to repeat the analysis."""
     settings, roles = analysis.settings, analysis.dataset.roles
-    facts = {
-        "responses": ", ".join(roles.responses),
-        "predictors": ", ".join(roles.predictors),
-        "weight": roles.weight or "none",
-        "grouping": GROUPINGS[settings.grouping],
-        "procedure": settings.procedure,
-        "clusters tried": f"2 to {settings.most_clusters}",
-        "fuzziness": f"{settings.fuzziness:g}",
-        "seed": settings.seed,
-        "simulations": settings.replicates,
-        "resamples": settings.resamples,
-    }
-    if settings.grouping != BY_MODELS:
-        facts["columns compared"] = ", ".join(grouped_columns(analysis.dataset, settings))
+    facts: dict[str, object] = {"responses": ", ".join(roles.responses)}
+    if analysis.groups:
+        facts["predictors"], facts["weight"] = ", ".join(roles.predictors), roles.weight or "none"
+        facts["procedure"], facts["seed"] = settings.procedure, settings.seed
+    if analysis.clusters:
+        facts["grouping"] = GROUPINGS[settings.grouping]
+        facts["clusters tried"] = f"2 to {settings.most_clusters}"
+        facts["fuzziness"] = f"{settings.fuzziness:g}"
+        if settings.grouping != BY_MODELS:
+            facts["columns compared"] = ", ".join(grouped_columns(analysis.dataset, settings))
+    if analysis.evidence is not None:
+        facts["simulations"] = f"at most {settings.replicates}"
+    if analysis.uncertainty is not None:
+        facts["resamples"] = analysis.uncertainty.resamples
     for name, values in zip(("BF", "MI", "MO"), vars(settings.grid).values(), strict=True):
         if values:
             facts[name] = ", ".join("auto" if value is None else str(value) for value in values)

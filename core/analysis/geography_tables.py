@@ -26,10 +26,10 @@ _VERY_ALIKE = "Neighbours are much alike"
 _UNLIKE = "Neighbours differ more than by chance"
 _NO_PATTERN = "No clear pattern"
 _OBSERVED_WORDS = {
-    _VERY_ALIKE: "Neighbouring areas are much alike in {response} (Moran's I {value:.2f}).",
-    _ALIKE: "Neighbouring areas tend to be alike in {response} (Moran's I {value:.2f}).",
-    _UNLIKE: "Neighbours differ in {response} more than by chance (Moran's I {value:.2f}).",
-    _NO_PATTERN: "Neighbours are not clearly alike in {response} (Moran's I {value:.2f}).",
+    _VERY_ALIKE: "Neighbouring areas are much alike in {response} (Moran's I {value:z.2f}).",
+    _ALIKE: "Neighbouring areas tend to be alike in {response} (Moran's I {value:z.2f}).",
+    _UNLIKE: "Neighbours differ in {response} more than by chance (Moran's I {value:z.2f}).",
+    _NO_PATTERN: "Neighbours are not clearly alike in {response} (Moran's I {value:z.2f}).",
 }
 IN_A_SENTENCE = {
     AVERAGE: "the plain average",

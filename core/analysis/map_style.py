@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 PREVALENCE = "prevalence"
 BREAKS = {"quantile": "Quantiles", "equal": "Equal steps", "natural": "Natural breaks"}
-LABELS = {"none": "None", "parents": "Outlined regions", "areas": "Areas"}
+LABELS = {"few": "Areas, if few", "none": "None", "parents": "Outlined regions", "areas": "Areas"}
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class MapStyle:
     breaks: str = "quantile"
     prevalence: bool = True
     parent: str | None = None
-    labels: str = "none"
+    labels: str = "few"
     source: str = ""
     titles: tuple[tuple[str, str], ...] = ()
 

@@ -1,85 +1,117 @@
-"""Where to look first. Higher responses are taken to be worse, as for stunting and wasting."""
+"""Where to look first."""
+
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from core.analysis.areas import AreaAnalysis
 from core.analysis.table import Table, area_columns
+from core.data.direction import lower_is_worse
 from core.data.reading import listed
 
-HIGH_SHARE = 0.25
+WORST_QUARTER, WORST_FEW = 0.25, 0.1  # shares of the areas
 FAR_WORSE = 2.0  # standard deviations of the residuals
 NAMED = 5
 
 
-def _flags(analysis: AreaAnalysis) -> tuple[pd.Series, pd.DataFrame, pd.Series]:
-    """High on every response; far worse than expected in each; and the mean percentile."""
-    dataset = analysis.dataset
-    values = dataset.values[list(dataset.roles.responses)]
-    percentile = values.rank(pct=True)
-    worse = pd.DataFrame(False, values.index, values.columns)
-    if analysis.groups:
-        limits = FAR_WORSE * analysis.residual_spread + 1e-9 * np.abs(analysis.sample.y).max(axis=1)
-        worse.loc[dataset.complete] = limits < analysis.residuals.T
-    return percentile.gt(1 - HIGH_SHARE).all(axis=1), worse, percentile.mean(axis=1)
+class _Need:
+    """Frames with a row for each area and a column for each response, where more is worse."""
+
+    def __init__(self, analysis: AreaAnalysis) -> None:
+        self.analysis, dataset = analysis, analysis.dataset
+        self.observed = dataset.values[list(dataset.roles.responses)]
+        self.low = lower_is_worse(dataset.roles)
+        self.sign = np.where(self.observed.columns.isin(self.low), -1, 1)
+        self.smoothed = bool(analysis.groups and dataset.roles.weight)
+        self.values = self.observed.copy()
+        self.excess = self.observed * np.nan  # in standard deviations
+        if analysis.groups:
+            own, sampling = analysis.residual_variances
+            # The floor keeps the rounding noise of a perfect fit from counting.
+            variance = own + sampling + (1e-9 * np.abs(analysis.sample.y).max()) ** 2
+            self.excess.loc[dataset.complete] = self.sign * (analysis.residuals / variance**0.5).T
+            self.values.loc[dataset.complete] -= (analysis.residuals * sampling / variance).T
+        self.percentile = (self.sign * self.values).rank(pct=True)
+        self.far = self.excess > FAR_WORSE
+        self.on_all = self.percentile.gt(1 - WORST_QUARTER).all(axis=1)
+
+    @cached_property
+    def extreme(self) -> pd.DataFrame:
+        places = (self.sign * self.values).rank(ascending=False, method="max")
+        return (places <= NAMED) & (self.percentile > 1 - WORST_FEW)
+
+    def word(self, response: str, high: str, low: str) -> str:
+        return low if response in self.low else high
+
+    def reasons(self, rows: pd.Index) -> list[str]:
+        short, responses = self.analysis.dataset.short_names, list(self.observed)
+        overall = "Low" if self.low == responses else "Poor" if self.low else "High"
+        texts = [overall + " on all responses" * (len(responses) > 1)]
+        texts += [f"{short[r]} among the {self.word(r, 'highest', 'lowest')}" for r in responses]
+        texts += [f"{short[r]} far {self.word(r, 'above', 'below')} expected" for r in responses]
+        flags = pd.concat([self.on_all, self.extreme, self.far], axis=1).loc[rows].to_numpy()
+        return ["; ".join(np.array(texts)[row]) for row in flags]
 
 
 def priority_table(analysis: AreaAnalysis) -> Table:
-    """It needs no clusters, and without a model it lists the areas that are high."""
-    dataset, (high, worse, percentile) = analysis.dataset, _flags(analysis)
-    frame, responses = area_columns(dataset), worse.columns.to_numpy()
-    chosen = high | worse.any(axis=1)
-    is_high = "High" if len(responses) == 1 else "High on all responses"
-    frame.loc[:, "Why"] = pd.Series(
-        [
-            "; ".join(
-                [is_high] * on_all + [f"{name} far above expected" for name in responses[far]]
-            )
-            for on_all, far in zip(high[chosen], worse[chosen].to_numpy(), strict=True)
-        ],
-        frame.index[chosen],
-        dtype="str",
-    )
-    for r, response in enumerate(responses):
-        frame[f"Observed {response}"] = dataset.values[response]
+    """It needs no clusters, and without a model it lists the areas with the worst values."""
+    dataset, need = analysis.dataset, _Need(analysis)
+    extreme, others = need.extreme.any(axis=1), need.on_all.astype(int) + need.far.any(axis=1)
+    score = (3 * extreme + others + need.percentile.mean(axis=1) / 2)[extreme | (others > 0)]
+    rows = score.sort_values(ascending=False, kind="stable").index
+    frame = area_columns(dataset)
+    for r, (response, name) in enumerate(dataset.short_names.items()):
+        frame[f"Observed {name}"] = need.observed[response]
+        if need.smoothed:
+            frame[f"Smoothed {name}"] = need.values[response]
         if analysis.groups:
-            frame[f"Expected {response}"] = analysis.per_row(analysis.expected[r])
+            frame[f"Expected {name}"] = analysis.per_row(analysis.expected[r])
     if weight := dataset.roles.weight:
         frame[f"Weight: {weight}"] = dataset.values[weight]
+    frame = frame.loc[rows].assign(Why=pd.Series(need.reasons(rows), rows, dtype="str"))
     if analysis.clusters:
-        frame[analysis.noun] = analysis.cluster_of_row
-    score = high.astype(int) + worse.any(axis=1) + percentile / 2
-    frame = frame.loc[score[chosen].sort_values(ascending=False, kind="stable").index]
+        frame[analysis.noun] = analysis.cluster_of_row[rows]
     frame.insert(0, "Rank", np.arange(1, len(frame) + 1))
-    note = (
-        "Higher values are taken to be worse. Areas with both reasons rank first, and then those "
-        f"with the highest values. “High” is the top {HIGH_SHARE:.0%} of all the areas analysed."
-    )
-    if analysis.groups:
-        note += (
-            f" “Far above expected” is more than {FAR_WORSE:g} standard deviations of the "
-            "residuals above the model for "
-            "all areas. About 1 area in 40 gets there by chance in each response, more so where "
-            "few children were measured."
+    return Table("priority_list", "Priority list", frame.reset_index(drop=True), _note(need))
+
+
+def _note(need: _Need) -> str:
+    low = " and ".join(need.low)
+    said = [
+        f"Lower values are taken to be worse for {low}." if low else "Higher is taken to be worse.",
+        f"The few worst areas in each response come first. Then come those with more reasons, "
+        f"of which one is to be in the worst {WORST_QUARTER:.0%} for every response.",
+    ]
+    if need.analysis.groups:
+        said.append(
+            f"“Far” is more than {FAR_WORSE:g} standard deviations from the model for all areas. "
+            "About 1 area in 40 gets there by chance in each response."
         )
-    return Table("priority_list", "Priority list", frame.reset_index(drop=True), note)
+        said.append(
+            "An area of small weight needs a larger gap, and is ranked by a smoothed value, drawn "
+            "towards the expected one as far as its own is uncertain."
+            if need.smoothed
+            else "More do where few children were measured, unless that number is the weight."
+        )
+    return " ".join(said)
 
 
 def priority_findings(analysis: AreaAnalysis) -> list[str]:
-    (high, worse, percentile), names = _flags(analysis), analysis.dataset.names
-    order = percentile.sort_values(ascending=False, kind="stable").index
-
-    responses = " and ".join(worse.columns)
-    at_once = " at once" * (worse.shape[1] > 1)
-    said = [f"No area is in the top {HIGH_SHARE:.0%} for {responses}{at_once}."]
-    if high.any():
-        named = listed(names[order][high[order]], limit=NAMED)
-        said = [f"In the top {HIGH_SHARE:.0%} for {responses}{at_once}: {named}."]
-    for r, (response, far) in enumerate(worse.items()):
-        if far.any():
-            excess = analysis.per_row(analysis.residuals[r])[far].sort_values(ascending=False)
+    need, names = _Need(analysis), analysis.dataset.names
+    responses, several = list(need.observed), need.observed.shape[1] > 1
+    end = "bottom" if need.low == responses else "worst" if need.low else "top"
+    subject = " and ".join(analysis.dataset.short_names.values())
+    where = f"the {end} {WORST_QUARTER:.0%} for {subject}{' at once' * several}"
+    order = need.percentile.mean(axis=1)[need.on_all].sort_values(ascending=False, kind="stable")
+    said = [f"No area is in {where}."]
+    if len(order):
+        said = [f"In {where}: {listed(names[order.index], limit=NAMED)}."]
+    for response, name in analysis.dataset.short_names.items():
+        far = need.excess[response][need.far[response]].sort_values(ascending=False, kind="stable")
+        if len(far):
             said.append(
-                f"Far above the {response} that their predictors would suggest, the furthest "
-                f"first: {listed(names[excess.index], limit=NAMED)}."
+                f"Far {need.word(response, 'above', 'below')} the {name} that the model expects, "
+                f"the furthest first: {listed(names[far.index], limit=NAMED)}."
             )
     return said

@@ -1,5 +1,6 @@
 """The one verdict on the clusters, which every page, map and export repeats."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -73,7 +74,13 @@ def judge(
     )
 
 
-def describe_band(responses: tuple[str, ...], distance: np.ndarray) -> str:
-    """A group by its mean residuals in standard deviations, response by response."""
-    words = (BAND_WORDS[k] for k in np.searchsorted(BAND_LIMITS, distance))
-    return ", ".join(w.format(response=name) for w, name in zip(words, responses, strict=True))
+def describe_bands(responses: Sequence[str], means: np.ndarray, spread: np.ndarray) -> list[str]:
+    """Each group by its mean residuals (groups, responses). Two that read alike get figures too."""
+    steps = np.searchsorted(BAND_LIMITS, means / spread.clip(1e-300))
+    described = []
+    for own, row in zip(steps, means, strict=True):
+        words = [BAND_WORDS[k].format(response=r) for k, r in zip(own, responses, strict=True)]
+        if (steps == own).all(axis=1).sum() > 1:
+            words = [f"{text} ({mean:+z.2g})" for text, mean in zip(words, row, strict=True)]
+        described.append(", ".join(words))
+    return described

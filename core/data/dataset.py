@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
-from core.data.labels import name_column, row_labels
+from core.data.labels import name_column, row_labels, shortened
 
 if TYPE_CHECKING:
     from geopandas import GeoDataFrame
@@ -29,6 +29,7 @@ class Roles:
     responses: tuple[str, ...]
     predictors: tuple[str, ...]
     weight: str | None = None
+    lower_is_worse: tuple[tuple[str, bool], ...] = ()  # for responses, where the analyst has said
 
     @property
     def model_columns(self) -> list[str]:
@@ -67,6 +68,11 @@ class Dataset:
     def names(self) -> pd.Series:
         """A label for each row; no two are the same."""
         return row_labels(self.table, self.roles.name, self.roles.key)
+
+    @cached_property
+    def short_names(self) -> dict[str, str]:
+        """What each response is called where there is little room."""
+        return dict(zip(self.roles.responses, shortened(self.roles.responses), strict=True))
 
     @cached_property
     def polygon_names(self) -> pd.Series:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +21,7 @@ from core.data.preparation import (
     CorrectCell,
     PickPeriod,
     Prepared,
+    Rename,
     Rescale,
     SetAside,
     Step,
@@ -139,11 +140,17 @@ class Draft:
         return draft.with_boundaries(self.boundaries)
 
     def with_step(self, step: Step) -> Draft:
-        return self.with_steps((*self.steps, pinned(step, self.data)))
+        draft = (
+            replace(self, roles=_renamed(self.roles, step)) if isinstance(step, Rename) else self
+        )
+        return draft.with_steps((*self.steps, pinned(step, self.data)))
 
     def without_step(self, position: int) -> Draft:
+        draft, step = self, self.steps[position]
+        if isinstance(step, Rename):
+            draft = replace(self, roles=_renamed(self.roles, Rename(step.name, step.column)))
         try:
-            return self.with_steps(self.steps[:position] + self.steps[position + 1 :])
+            return draft.with_steps(self.steps[:position] + self.steps[position + 1 :])
         except InputError as error:
             raise InputError(
                 f"A later step depends on this one, so undo that first. {error}"
@@ -235,11 +242,22 @@ def _in_time(period: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", period)]
 
 
+def _renamed(roles: Roles, step: Rename) -> Roles:
+    """A column keeps its role under its new name."""
+
+    def named(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(named, value))
+        return step.name if value == step.column else value
+
+    return Roles(*named(astuple(roles)))
+
+
 def _distinct(roles: Roles) -> Roles:
     responses = tuple(column for column in roles.responses if column != roles.key)
     weight = None if roles.weight in (roles.key, *responses) else roles.weight
     predictors = tuple(c for c in roles.predictors if c not in (roles.key, weight, *responses))
-    return Roles(roles.key, roles.name, responses, predictors, weight)
+    return replace(roles, responses=responses, predictors=predictors, weight=weight)
 
 
 def _still_there(roles: Roles, table: pd.DataFrame, guess: Roles) -> Roles:
@@ -251,4 +269,5 @@ def _still_there(roles: Roles, table: pd.DataFrame, guess: Roles) -> Roles:
         tuple(column for column in roles.responses if column in numbers),
         tuple(column for column in roles.predictors if column in usable),
         roles.weight if roles.weight in numbers else None,
+        roles.lower_is_worse,
     )

@@ -1,10 +1,12 @@
-"""What to call each area."""
+"""What to call each area and column."""
 
 import re
+from collections.abc import Sequence
 
 import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
+_SHORT = 36  # letters
 _NAME_HEADER = re.compile(r"name|nama|^nm|wadm|kecamatan|kabupaten|district|area|wilayah", re.I)
 _CODE_WORD = re.compile(
     r"id|key|kd|nik|fips|iso|(kode|kd|id)(prov|kab|kec|des).*|kode.*|.*code|[fgu]id|objectid"
@@ -20,6 +22,22 @@ def header_words(header: str) -> list[str]:
 def is_code_header(header: str) -> bool:
     words = [word for word in header_words(header) if not word.isdigit()]
     return "%" not in words and any(map(_CODE_WORD.fullmatch, words[:1] + words[-1:]))
+
+
+def shortened(headers: Sequence[str]) -> list[str]:
+    """Long headers without the words that they all begin or end with, and then cut."""
+    if max(map(len, headers), default=0) <= _SHORT:
+        return list(headers)
+    words = [header.split() for header in headers]
+    for end in (0, -1) if len(words) > 1 else ():
+        while min(map(len, words)) > 1 and len({own[end] for own in words}) == 1:
+            for own in words:
+                own.pop(end)
+    texts = map(" ".join, words)
+    cut = [
+        text if len(text) <= _SHORT + 4 else f"{text[: _SHORT - 12]}…{text[-11:]}" for text in texts
+    ]
+    return cut if len(set(cut)) == len(cut) else list(headers)
 
 
 def as_text(column: pd.Series) -> pd.Series:

@@ -94,6 +94,21 @@ class Rescale:
 
 
 @dataclass(frozen=True)
+class Rename:
+    column: str
+    name: str
+
+    def apply(self, table: pd.DataFrame) -> Applied:
+        require(table, (self.column,))
+        if not self.name.strip() or self.name in table:
+            raise InputError("Give the column a name that no column has yet.")
+        return Applied(
+            table.rename(columns={self.column: self.name}),
+            f"Renamed {quoted(self.column, limit=200)} to {quoted(self.name)}.",
+        )
+
+
+@dataclass(frozen=True)
 class CorrectCell:
     by: tuple[str, ...]
     row: str  # one of `row_keys(table, by)`
@@ -207,6 +222,7 @@ Step: TypeAlias = (
     | AddUp
     | Rate
     | Rescale
+    | Rename
     | CorrectCell
     | SetAside
     | JoinTable

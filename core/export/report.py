@@ -96,7 +96,8 @@ class _Report:
         table = part.tables["priority_list"]
         if table.frame.empty:
             self.document.text(f"No area meets the rule for the priority list. {table.note}")
-        frame = table.frame.drop(columns=["Key", analysis.noun], errors="ignore")
+        smoothed = [f"Smoothed {name}" for name in analysis.dataset.short_names.values()]
+        frame = table.frame.drop(columns=["Key", analysis.noun, *smoothed], errors="ignore")
         self.document.table(replace(table, frame=frame))
         if analysis.dataset.boundaries is None:
             self.document.text(

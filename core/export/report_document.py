@@ -23,6 +23,7 @@ from core.figures.printable import printable
 
 ROWS = 25
 _WIDTH, _PICTURE_HEIGHT = 17.0, 19.0  # centimetres
+_NARROW = 3.5  # centimetres
 _KEPT_WHOLE = 12  # rows of a table that is not split between pages
 # Points: size, space before and space after. Then the colour.
 _STYLES = {
@@ -46,6 +47,7 @@ class Document:
         self._document = document = docx.Document()
         self._counts: Counter[str] = Counter()
         self._set_styles()
+        self._table_styles = [document.styles[f"Table {s}"].style_id for s in ("Text", "Heading")]
         facts = document.core_properties
         facts.title, facts.author, facts.comments = printable(title)[:255], "Gizi Atlas", ""
         facts.created = facts.modified = datetime.now(UTC)
@@ -92,24 +94,42 @@ class Document:
             note = f"These are the first {rows} of {count:,} rows; the workbook has all. {note}"
         self._caption("Table", table.title)
         columns = [[printable(name), *_cells(column)] for name, column in frame.items()]
-        grid = self._document.add_table(len(frame) + 1, len(columns), "Light List")
-        grid.autofit, widths = False, _widths(columns)
-        for column, width in zip(grid.columns, widths, strict=True):
-            column.width = Cm(width)
-        styles = [self._document.styles[name] for name in ("Table Heading", "Table Text")]
         numeric = [dtype.kind in "iuf" for dtype in frame.dtypes]
-        for r, row in enumerate(grid.rows):
-            marks = ["w:cantSplit"] + ["w:tblHeader"] * (r == 0)
-            row._tr.get_or_add_trPr().extend(map(OxmlElement, marks))
-            held = r < 2 or len(frame) <= _KEPT_WHOLE
-            for c, cell in enumerate(row.cells):
-                cell.width, paragraph = Cm(widths[c]), cell.paragraphs[0]
-                paragraph._p.style = styles[r > 0].style_id
-                paragraph.add_run(columns[c][r])
-                paragraph.paragraph_format.keep_with_next = held if r < len(frame) else bool(note)
-                if numeric[c]:
-                    paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
+        apart: list[str] = []
+        above = False
+        if (place := _crowded(columns)) is not None:
+            apart, above = columns.pop(place), place == 0
+            del numeric[place]
+        grid = self._document.add_table(0, len(columns), "Light List")
+        grid.autofit = False
+        for column, width in zip(grid.columns, _widths(columns)[0], strict=True):
+            column.width = Cm(width)
+        for r, texts in enumerate(zip(*columns, strict=True)):
+            lines = [(list(texts), numeric)]
+            if r and apart:
+                lines.insert(0 if above else 1, ([apart[r]], [False]))
+            held = (r < 2 or len(frame) <= _KEPT_WHOLE) if r < len(frame) else bool(note)
+            for k, line in enumerate(lines, 1):
+                self._row(grid, *line, heading=not r, with_next=held or k < len(lines))
         self.text(note.strip(), "Note")
+
+    def _row(
+        self, grid: Any, texts: list[str], numeric: list[bool], heading: bool, with_next: bool
+    ) -> None:
+        """A single text spans the whole table."""
+        row = grid.add_row()
+        marks = ["w:cantSplit"] + ["w:tblHeader"] * heading
+        row._tr.get_or_add_trPr().extend(map(OxmlElement, marks))
+        cells = row.cells
+        if len(texts) < len(cells):
+            cells = [cells[0].merge(cells[-1])]
+        for cell, text, right in zip(cells, texts, numeric, strict=True):
+            paragraph = cell.paragraphs[0]
+            paragraph._p.style = self._table_styles[heading]
+            paragraph.add_run(text).italic = len(cells) < len(grid.columns) or None
+            paragraph.paragraph_format.keep_with_next = with_next
+            if right:
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT
 
     def content(self) -> bytes:
         buffer = io.BytesIO()
@@ -171,13 +191,23 @@ def _cells(column: pd.Series) -> list[str]:
     return ["–" if pd.isna(value) else number(value) for value in column]
 
 
-def _widths(columns: list[list[str]]) -> np.ndarray:
-    """In centimetres: room for each column's longest word, and the rest to the longest texts."""
+def _crowded(columns: list[list[str]]) -> int | None:
+    """The column of text that would be a few words wide, and is better given lines of its own."""
+    widths, needed = _widths(columns)
+    worst = int(np.argmax(needed / widths))
+    return worst if needed[worst] > 3 * widths[worst] and widths[worst] < _NARROW else None
+
+
+def _widths(columns: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+    """In centimetres, what each column gets and what it needs to stay on one line.
+
+    Each has room for its longest word, and the rest goes to the longest texts.
+    """
     words = [max(map(len, " ".join(column).split()), default=1) for column in columns]
     least = 0.175 * np.minimum(words, 22) + 0.4
     whole = np.array([0.15 * min(max(map(len, column[1:])), 90) + 0.35 for column in columns])
     wish = np.maximum(whole - least, 0.05)
     if least.sum() >= _WIDTH:
-        return least * _WIDTH / least.sum()
+        return least * _WIDTH / least.sum(), whole
     widths = least + wish * min(1, (_WIDTH - least.sum()) / wish.sum())
-    return widths + (_WIDTH - widths.sum()) / len(widths)
+    return widths + (_WIDTH - widths.sum()) / len(widths), whole

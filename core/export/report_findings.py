@@ -8,6 +8,7 @@ import pandas as pd
 from core import __version__
 from core.analysis import findings
 from core.analysis.areas import ALL_AREAS, AreaAnalysis
+from core.analysis.describe import SIGNIFICANCE
 from core.analysis.geography_tables import (
     estimate_finding,
     gain_finding,
@@ -18,6 +19,7 @@ from core.analysis.household import HouseholdAnalysis
 from core.analysis.priority import NAMED, priority_findings
 from core.analysis.table import Table
 from core.data.checks import data_problems
+from core.data.direction import lower_is_worse
 from core.data.reading import listed, quoted
 from core.figures.breaks import prevalence_kind
 from core.figures.responses import two_way_columns
@@ -34,10 +36,11 @@ def area_answers(analysis: AreaAnalysis, tables: Mapping[str, Table]) -> Answers
     responses = analysis.dataset.roles.responses
     named = subject(analysis)
     effects = tables["effects"].frame if "effects" in tables else None
+    where = f"Where {'is' if len(responses) == 1 else 'are'} {named} high?"
     answers = {
         "What should be checked first?": _doubts(analysis),
-        f"Where {'is' if len(responses) == 1 else 'are'} {named} high?": [
-            *(_highest(analysis, response) for response in responses),
+        "Where is the need greatest?" if lower_is_worse(analysis.dataset.roles) else where: [
+            *(_worst(analysis, response) for response in responses),
             *priority_findings(analysis),
         ],
         f"What goes with {named}?": _associations(analysis, effects),
@@ -93,23 +96,31 @@ def household_method(analysis: HouseholdAnalysis) -> str:
 
 
 def _doubts(analysis: AreaAnalysis) -> list[str]:
-    """Warnings on the data, those about the model's own columns first."""
-    used = [quoted(column) for column in analysis.dataset.roles.needed_columns]
-    said = [text for kind, text in data_problems(analysis.dataset) if kind not in _TOLD_LATER]
-    said.sort(key=lambda text: not any(column in text for column in used))
+    """Warnings on the data, unless they are about a column that plays no part."""
+    dataset = analysis.dataset
+    used = {*dataset.roles.needed_columns, dataset.roles.key, dataset.roles.name}
+    idle = [quoted(column) for column in dataset.table if column not in used]
+    idle = [column for column in idle if not any(column in step for step in dataset.steps)]
+    found = [text for kind, text in data_problems(dataset) if kind not in _TOLD_LATER]
+    said = [text for text in found if not text[text.find("“") :].startswith(tuple(idle))]
     if len(said) > WARNINGS:
         return [*said[:WARNINGS], "The table “What to check” has further warnings."]
     return said
 
 
-def _highest(analysis: AreaAnalysis, response: str) -> str:
-    values, names = analysis.dataset.values[response].dropna(), analysis.dataset.names
-    top = values.nlargest(NAMED, keep="all")
-    named = listed((f"{names[row]} ({written(value)})" for row, value in top.items()), limit=NAMED)
+def _worst(analysis: AreaAnalysis, response: str) -> str:
+    dataset = analysis.dataset
+    values, low = dataset.values[response].dropna(), response in lower_is_worse(dataset.roles)
+
+    def area(row: int) -> str:
+        weight = "" if dataset.weights is None else f"; weight {written(dataset.weights[row])}"
+        return f"{dataset.names[row]} ({written(values[row])}{weight})"
+
+    rows = (values.nsmallest if low else values.nlargest)(NAMED, keep="all").index
     return (
         f"Across {len(values):,} areas, {response} runs from {written(values.min())} to "
-        f"{written(values.max())}, with a median of {written(values.median())}. It is highest in "
-        f"{named}."
+        f"{written(values.max())}, with a median of {written(values.median())}. It is "
+        f"{'lowest' if low else 'highest'} in {listed(map(area, rows), limit=NAMED)}."
     )
 
 
@@ -132,16 +143,35 @@ def _associations(analysis: AreaAnalysis, effects: pd.DataFrame | None) -> list[
             rest = listed(own["Predictor"][NAMED:].unique())
             said.append(f"Smaller differences in {response} go with {rest}.")
         if own.empty:
-            said.append(
-                f"Over all areas, no predictor clearly goes with {response}, which does not rule "
-                "out a link that these data are too few or too noisy to show."
-            )
+            said.append(_nothing_clear(analysis, response))
     if len(clear):
         said.append(
             "Each comparison keeps the other predictors as they are. These are associations, not "
             "causes, and up to 1 in 10 unrelated predictors can look clear by chance."
         )
     return said
+
+
+def _nothing_clear(analysis: AreaAnalysis, response: str) -> str:
+    """Predictors that move together can each stand in for the others, so that none is clear."""
+    from scipy.stats import spearmanr
+
+    dataset, links = analysis.dataset, []
+    values = dataset.values[dataset.complete]
+    for column in (c for c in dataset.numeric_predictors if values[c].nunique() > 1):
+        r, p = spearmanr(values[column], values[response])
+        if p < SIGNIFICANCE / len(dataset.numeric_predictors):
+            links.append((-abs(r), f"{'higher' if r > 0 else 'lower'} {column} ({r:+.2f})"))
+    if not links:
+        return (
+            f"Over all areas, no predictor clearly goes with {response}, which does not rule out "
+            "a link that these data are too few or too noisy to show."
+        )
+    return (
+        f"Taking one predictor at a time, higher {response} goes with "
+        f"{listed((text for _, text in sorted(links)), limit=NAMED)}; the figures are rank "
+        "correlations. With all predictors together, the model cannot say surely which matters."
+    )
 
 
 def _effect(analysis: AreaAnalysis, row: pd.Series) -> str:

@@ -20,6 +20,12 @@ _PLAIN_PREVALENCE = re.compile(
     r"%|prevalen\w+|pre?v|per[cs]ent\w*|pct|rate|angka|child\w*|balita|anak|under|five|u|\d+|years?"
     r"|months?|tahun|of|in|who|are|among|height|weight|for|age|[tpb]b|total|ssgi|ski|nfhs|dhs|y"
 )
+_INDONESIAN = {
+    "stunting": r"pendek (dan )?sangat pendek|sangat pendek (dan )?pendek"
+    r"|balita pendek(?! (dan|sangat))",
+    "wasting": r"kurus (dan )?sangat kurus|sangat kurus (dan )?kurus|balita kurus(?! (dan|sangat))"
+    r"|gizi (kurang (dan )?(gizi )?buruk|buruk (dan )?(gizi )?kurang)(?= bb [tp]b)",
+}
 _RELATIVE = "the colours rank these areas against each other, not against a standard."
 _METHOD_NOTES = {
     "quantile": f"The classes are quantiles: {_RELATIVE}",
@@ -56,8 +62,9 @@ def ranges(limits: Sequence[float], names: Sequence[str] = ()) -> list[str]:
 
 def prevalence_kind(column: pd.Series) -> str | None:
     """Stunting or wasting, if the header names just that and the values are percentages."""
-    words = words_of(column.name).replace("balita pendek", "stunting")
-    words = words.replace("balita kurus", "wasting")
+    words = words_of(column.name)
+    for kind, phrase in _INDONESIAN.items():
+        words = re.sub(phrase, kind, words)
     rest = [w for w in words.split() if not _PLAIN_PREVALENCE.fullmatch(w)]
     kinds = {re.sub("ed$", "ing", word) for word in rest}
     if len(kinds) != 1 or not kinds <= set(PREVALENCE_LIMITS) or column.dtype.kind not in "iuf":

@@ -36,7 +36,7 @@ def cluster_layer(analysis: AreaAnalysis, mark: bool = False) -> Layer:
     if mark:
         sentences.append(findings.stability_finding(analysis))
     layer = Layer.of_categories(
-        f"{analysis.noun}s of {' and '.join(analysis.sample.responses)}",
+        f"{analysis.noun}s of {' and '.join(analysis.dataset.short_names.values())}",
         analysis.cluster_of_row,
         {name: cluster_colour(c) for c, name in enumerate(analysis.legend_names)},
         hover=_hover(analysis).drop(columns="Cluster"),

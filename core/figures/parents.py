@@ -35,7 +35,7 @@ class Regions:
 
     @property
     def note(self) -> str:
-        return f"Heavy lines group the areas by “{self.column}”."
+        return f"Heavy lines outline larger regions (column “{self.column}”)."
 
 
 class Parents:

@@ -8,13 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from core.figures.charts import GAP_PIXELS, Chart, Heat, Marks, Panel
 from core.figures.palette import BORDER, GRID, HIGHLIGHT, INK
 from core.figures.printable import printable
 
 _INCHES, _PIXELS_PER_INCH, _DOTS_PER_INCH = 7.5, 140, 200
+_LARGE = 100_000  # written as 100k
 _STYLES: dict[str, dict[str, Any]] = {
     "line": {},
     "line+markers": {"marker": "o", "markersize": 4},
@@ -87,8 +88,11 @@ def _frame(axes: Axes, chart: Chart, panel: Panel) -> None:
             drawn.set_ticks([], minor=True)
         elif axis.percent:
             drawn.set_major_formatter(PercentFormatter(1))
-        elif name == "x" and not axis.log and chart.columns > 2:
-            axes.locator_params("x", nbins=4)
+        elif not axis.log:
+            if np.abs(drawn.get_view_interval()).max() >= _LARGE:
+                drawn.set_major_formatter(EngFormatter(sep=""))
+            if name == "x" and chart.columns > 2:
+                axes.locator_params("x", nbins=4)
         for value in axis.rules:
             rule(value, color=BORDER, linewidth=0.8, linestyle=":")
         if axis.span:

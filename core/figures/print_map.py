@@ -20,7 +20,7 @@ from matplotlib.transforms import Bbox
 from pyproj import Proj
 
 from core.analysis.map_style import DEFAULT_STYLE, MapStyle
-from core.figures.layers import Layer, Shade, TwoWay, boundaries_of, source_line
+from core.figures.layers import Layer, Shade, boundaries_of, source_line
 from core.figures.outlines import outlines
 from core.figures.palette import BORDER, HIGHLIGHT, INK, NO_DATA, edge_colour, ink_on
 from core.figures.parents import outlined
@@ -32,7 +32,9 @@ if TYPE_CHECKING:
 MapKind = Literal["png", "svg", "pdf"]
 DOTS_PER_INCH = 300
 _MAP_INCHES, _WIDE_MAP_INCHES, _LEGEND_INCHES = 5.4, 7.4, 2.3
-_MOST_LABELS = 400
+_MOST_LABELS, _FEW_AREAS = 400, 40
+# Nine colours cannot be told apart in greyscale, so the second response also shows as lines.
+_COLUMN_HATCHES = ("", "///", "xxxx")
 _HATCHED: dict[str, Any] = {"facecolor": "none", "hatch": "/////", "linewidth": 0}
 
 
@@ -58,6 +60,8 @@ def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -
             edgecolor=edge_colour(shade.colour),
             **_fill(shade),
         )
+    for cell, shade in enumerate(shades[: len(layer.colours)] if layer.two_way else ()):
+        _draw(axes, shapes[shade.polygons], **_column_lines(layer, cell))
     keys = [(Patch(**_fill(s), edgecolor=BORDER, linewidth=0.4), s.legend) for s in shades]
     if marked := layer.marked_shade(dataset):
         for shade in shades:
@@ -72,7 +76,7 @@ def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -
         notes.append(regions.note)
         if style.labels == "parents":
             notes.append(_label(axes, borders, regions.names, size=7, weight="bold"))
-    if style.labels == "areas":
+    if style.labels == "areas" or style.labels == "few" and len(shapes) <= _FEW_AREAS:
         notes.append(_label(axes, shapes, list(dataset.polygon_names), size=6))
 
     page = _page(figure)
@@ -135,6 +139,15 @@ def _fill(shade: Shade) -> dict[str, Any]:
     return {"facecolor": shade.colour, **dots}
 
 
+def _column_lines(layer: Layer, cell: int) -> dict[str, Any]:
+    assert layer.two_way is not None
+    hatch, ink = (
+        _COLUMN_HATCHES[cell % len(layer.two_way.columns)],
+        ink_on([*layer.colours.values()][cell]),
+    )
+    return _HATCHED | {"hatch": hatch, "edgecolor": (ink, 0.6), "hatch_linewidth": 0.25}
+
+
 def _draw(axes: Axes, shapes: np.ndarray, **look: Any) -> None:
     paths = [_path(shape) for shape in shapes]
     look.setdefault("hatch_linewidth", 0.4)
@@ -172,7 +185,7 @@ def _label(axes: Axes, shapes: np.ndarray, names: list[str], **font: Any) -> str
 def _legend(page: Axes, layer: Layer, shades: list[Shade], keys: list[tuple[Patch, str]]) -> None:
     left, top, title = page.get_xlim()[1] + 0.15, page.get_ylim()[1], ""
     if layer.two_way:
-        top = _two_way_legend(page, layer.two_way, shades, left, top)
+        top = _two_way_legend(page, layer, shades, left, top)
         keys = keys[len(layer.colours) :]
     elif layer.heading:
         title = _wrapped(layer.title, 28)
@@ -194,8 +207,10 @@ def _legend(page: Axes, layer: Layer, shades: list[Shade], keys: list[tuple[Patc
         )
 
 
-def _two_way_legend(page: Axes, grid: TwoWay, shades: list[Shade], x: float, top: float) -> float:
+def _two_way_legend(page: Axes, layer: Layer, shades: list[Shade], x: float, top: float) -> float:
     """A square of counts, highest on both at the upper right. Returns where it ends below."""
+    grid = layer.two_way
+    assert grid is not None
     side, rows, columns = 0.52, len(grid.rows), len(grid.columns)
     left, bottom = x + 0.95, top - 0.1 - rows * side
     small: dict[str, Any] = {"size": 7.5, "color": INK}
@@ -203,8 +218,13 @@ def _two_way_legend(page: Axes, grid: TwoWay, shades: list[Shade], x: float, top
         row, column = divmod(cell, columns)
         corner = left + column * side, bottom + row * side
         page.add_patch(Rectangle(corner, side, side, fc=shade.colour, ec="white", clip_on=False))
+        page.add_patch(Rectangle(corner, side, side, clip_on=False, **_column_lines(layer, cell)))
         (u, v), count = np.add(corner, side / 2), f"({len(shade.polygons):,})"
-        page.text(u, v, count, ha="center", va="center", size=8, color=ink_on(shade.colour))
+        look: dict[str, Any] = {
+            "color": ink_on(shade.colour),
+            "bbox": {"fc": shade.colour, "lw": 0, "pad": 1},
+        }
+        page.text(u, v, count, ha="center", va="center", size=8, **look)
     for row, label in enumerate(grid.rows):
         y = bottom + (row + 0.5) * side
         page.text(left - 0.06, y, _wrapped(label, 9), ha="right", va="center", **small)

@@ -35,7 +35,7 @@ def two_way_columns(dataset: Dataset) -> list[str]:
 def two_way_layer(dataset: Dataset, style: MapStyle) -> Layer:
     """Three classes of one response by three of another."""
     first, second = names = two_way_columns(dataset)
-    values = dataset.values[names]
+    values, short = dataset.values[names], dataset.short_names
     kinds = [kind for name in names if (kind := prevalence_kind(dataset.table[name]))]
     if style.prevalence and len(kinds) == 2:
         note = "The limits are the WHO/UNICEF thresholds for high and very high prevalence."
@@ -51,13 +51,13 @@ def two_way_layer(dataset: Dataset, style: MapStyle) -> Layer:
     cell += columns.of(values[second].to_numpy())
     classes = np.where(values.notna().all(axis=1), cell, -1)
     return Layer(
-        f"{first} by {second}",
+        f"{short[first]} by {short[second]}",
         pd.Series(list(colours)).reindex(classes).reset_index(drop=True),
         classes,
         colours,
         values,
         f"The darkest areas are highest on both. {rows.note or columns.note}".strip(),
-        two_way=TwoWay(first, rows.labels, second, columns.labels),
+        two_way=TwoWay(short[first], rows.labels, short[second], columns.labels),
         methods=methods_for(dataset.table[first], dataset.table[second]),
     )
 
@@ -84,14 +84,19 @@ def residual_layer(analysis: AreaAnalysis, r: int) -> Layer:
     # The floor keeps the rounding noise of a perfect fit in the middle class.
     error = max(analysis.residual_spread[r], 1e-9 * np.abs(analysis.sample.y[r]).max())
     limits = [float(f"{steps * error:.3g}") for steps in (-FAR_WORSE, -1, 1, FAR_WORSE)]
-    residuals = analysis.per_row(analysis.residuals[r])
+    residuals, labels = analysis.per_row(analysis.residuals[r]), ranges(limits, _DISTANCES)
+    judged, caution = residuals, ""
+    if analysis.dataset.roles.weight:
+        own = np.sqrt(np.sum(analysis.residual_variances, axis=0)[r])
+        judged = analysis.per_row(analysis.residuals[r] * error / np.where(own > 0, own, error))
+        labels, caution = list(_DISTANCES), " An area of small weight has wider limits."
     return Layer(
         f"{analysis.sample.responses[r]}, observed minus expected",
         residuals,
-        Classes(limits, _DISTANCES).of(residuals.to_numpy()),
-        dict(zip(ranges(limits, _DISTANCES), DIVERGING_COLOURS, strict=True)),
+        Classes(limits, _DISTANCES).of(judged.to_numpy()),
+        dict(zip(labels, DIVERGING_COLOURS, strict=True)),
         _hover(analysis, r),
         f"These are the residuals of the model for all areas. The limits lie 1 and {FAR_WORSE:g} "
         "standard deviations either side of zero; about 1 area in 20 falls in the outer classes by "
-        "chance.",
+        f"chance.{caution}",
     )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -27,6 +28,7 @@ MAP_CONTROLS = {
     "scrollZoom": False,
 }
 _LEGEND_PIXELS, _TWO_WAY_PIXELS = 75, 140
+_LETTER_PIXELS, _LINE_PIXELS = 6.5, 22
 _FADED = 0.4
 _WORLD_PIXELS = 512  # the width of the world at zoom 0
 _MERCATOR_LIMIT = 85.0
@@ -72,7 +74,7 @@ def web_map(
             lon=[None],
             lat=[None],
             marker={"color": shade.colour, "size": 16},
-            name=plain(shade.legend),
+            name=_in_lines(shade.legend, width),
         )
         for shade in shades[len(layer.colours) if layer.two_way else 0 :]
     ]
@@ -80,7 +82,8 @@ def web_map(
         keys.append(region_lines(regions))
     if marked:
         keys += _dots(drawn.shapes[marked.polygons], marked.legend)
-    top = _TWO_WAY_PIXELS if layer.two_way else _LEGEND_PIXELS
+    title = _in_lines(layer.title, 0.85 * width)
+    top = _TWO_WAY_PIXELS if layer.two_way else _legend_pixels(title, keys, width)
     view, used = _fitted_view(drawn.bounds, width, height - _LEGEND_PIXELS)
     figure = styled(go.Figure([areas, *keys]), used + top)
     figure.data[0].geojson = drawn.geojson
@@ -92,7 +95,7 @@ def web_map(
         showlegend=True,
         legend={
             "title": {
-                "text": "" if layer.two_way else f"<b>{plain(layer.title)}</b>",
+                "text": "" if layer.two_way else f"<b>{title}</b>",
                 "side": "top",
             },
             "orientation": "h",
@@ -104,6 +107,20 @@ def web_map(
             "itemdoubleclick": False,
         },
     )
+
+
+def _in_lines(text: str, pixels: float) -> str:
+    """Plotly cuts off a legend's text rather than wrap it."""
+    return "<br>".join(map(plain, textwrap.wrap(text, int(pixels / _LETTER_PIXELS))))
+
+
+def _legend_pixels(title: str, keys: list[go.Scattermap], width: int) -> int:
+    """A legend that outgrows its margin would take the room from the map, and crop it."""
+    labels = [key.name.split("<br>") for key in keys if key.showlegend is not False]
+    widest = max((len(line) for label in labels for line in label), default=0)
+    across = max(int(width / (widest * _LETTER_PIXELS + 50)), 1)
+    rows = [max(map(len, labels[k : k + across])) for k in range(0, len(labels), across)]
+    return max(_LEGEND_PIXELS, 15 + _LINE_PIXELS * (title.count("<br>") + 1 + sum(rows)))
 
 
 def _borders(shades: list[Shade], shade_of: np.ndarray) -> dict[str, object]:

@@ -13,6 +13,7 @@ from core.mars.basis import Equation, Factor
 from core.mars.encoding import Encoding
 
 POINT = "percentage point"
+_WIDE = 1000
 _PERCENT = re.compile(r"%|\b(percent|persen)", re.IGNORECASE)
 _UNIT = re.compile(r"\(([a-z]{2,10})\)\s*$")
 
@@ -44,10 +45,15 @@ def _condition(factor: Factor, encoding: Encoding) -> str:
     return f"{column} is {'above' if factor.direction > 0 else 'below'} {factor.knot:.6g}"
 
 
-def _step(factor: Factor, encoding: Encoding) -> str:
-    column = encoding.sources[factor.variable][0]
-    unit = unit_of(column) or "unit"
-    return f"for each {unit} {'less' if factor.direction < 0 else 'more'} of {column}"
+def _slope(slope: float, response: str, factor: Factor, encoding: Encoding, x: np.ndarray) -> str:
+    """By the unit, or by a round step of a predictor in the thousands, such as an income."""
+    column, spread = encoding.sources[factor.variable][0], np.ptp(x[factor.variable])
+    unit, size = unit_of(column) or "unit", 1
+    if spread >= _WIDE:
+        size = 10 ** (int(np.log10(spread)) - 1)
+        unit = f"{size:,} {unit}s"
+    way = "less" if factor.direction < 0 else "more"
+    return f"{_change(slope * size, response)} for each {unit} {way} of {column}"
 
 
 def read_term(
@@ -63,7 +69,7 @@ def read_term(
         return f"{opening} {_change(coefficient, response)}."
     first, *partners = numbers
     if not partners:
-        return f"{opening} {_change(coefficient, response)} {_step(first, encoding)}."
+        return f"{opening} {_slope(coefficient, response, first, encoding, x)}."
 
     active = np.prod([factor.at(x[factor.variable]) for factor in term], axis=0) != 0
     if not active.any():
@@ -76,7 +82,7 @@ def read_term(
     names = " and ".join(encoding.sources[partner.variable][0] for partner in partners)
     return (
         f"{opening} has a slope that depends on {names}: with {' and '.join(settings)}, typical "
-        f"of those areas, it {_change(slope, response)} {_step(first, encoding)}."
+        f"of those areas, it {_slope(slope, response, first, encoding, x)}."
     )
 
 

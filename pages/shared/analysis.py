@@ -20,7 +20,7 @@ from core.export.bundle import table_file
 from core.figures.charts import Chart
 from core.figures.web_chart import web_chart
 from pages.shared.background import background
-from pages.shared.downloads import download
+from pages.shared.downloads import decimal_comma, download
 from pages.shared.session import workspace
 from pages.shared.shell import link_to
 from pages.shared.widgets import escape, show_chart, show_error, show_table
@@ -124,7 +124,7 @@ def show_result_table(analysis: AreaAnalysis, table: Table, **options: Any) -> N
     """A table with its title, its note and its download."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.subheader(escape(table.title), anchor=False)
-        file = table_file(analysis, table)
+        file = table_file(analysis, table, decimal_comma=decimal_comma())
         download("CSV", file.make, file.name, key=f"csv-{table.name}", type="tertiary")
     show_table(table.frame, **options)
     if table.note:

@@ -11,8 +11,15 @@ from streamlit import runtime
 from streamlit.runtime.scriptrunner_utils.script_run_context import SCRIPT_RUN_CONTEXT_ATTR_NAME
 
 from core.export.files import safe_name
+from pages.shared.session import workspace
 
+DECIMAL_COMMA = "export-decimal-comma"
 _HOLD_SECONDS = 60
+
+
+def decimal_comma() -> bool:
+    """The user's choice on the Export page, which holds for the CSV files of every page."""
+    return bool(workspace().drafts.get(DECIMAL_COMMA))
 
 
 def download(

@@ -20,7 +20,7 @@ from core.figures.charts import Chart
 from core.figures.household import household_charts, risk_layer
 from core.figures.web_chart import web_chart
 from pages.shared.analysis import choices
-from pages.shared.downloads import download
+from pages.shared.downloads import decimal_comma, download
 from pages.shared.household_state import NEW, HouseholdState, loaded_areas, new_scores
 from pages.shared.session import workspace
 from pages.shared.shell import link_to, use_sample
@@ -73,7 +73,7 @@ class Results:
     def table(self, name: str, heading: bool = True) -> None:
         table = self.tables[name]
         if heading:
-            _heading(table.title, [export.table_file(self.analysis, table)])
+            _heading(table.title, [export.table_file(self.analysis, table, decimal_comma())])
         formats = {c: "%.1f" for c in table.frame.select_dtypes("floating") if "(%)" in c}
         formats |= {
             c: _DECIMALS[c] for c in table.frame.select_dtypes("floating") if c in _DECIMALS
@@ -89,7 +89,7 @@ class Results:
         """A chart, with its table folded away beneath it."""
         if (chart := self.charts.get(name)) is None:
             return
-        numbers = export.table_file(self.analysis, self.tables[name])
+        numbers = export.table_file(self.analysis, self.tables[name], decimal_comma())
         _heading(chart.title, [*export.chart_files(chart), numbers])
         st.caption(escape(chart.caption))
         show_chart(web_chart(chart), key=f"chart-{name}")
@@ -224,7 +224,7 @@ class Results:
             )
         )
         show_sentences(scores.notes)
-        file = export.rows_file(analysis, state.new_list, scores)
+        file = export.rows_file(analysis, state.new_list, scores, decimal_comma())
         download("Download the list with risks", file.make, file.name, type="primary")
         st.caption("This file holds every column of every row, so share it with care.")
         if scores.areas:

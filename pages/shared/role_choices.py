@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.data.categories import category_columns
 from core.data.dataset import MAX_RESPONSES
+from core.data.direction import lower_is_worse
 from core.data.reading import listed, quoted
 from core.data.suitability import is_head_count, numeric_columns, unsuitable_predictors
 from pages.shared.upload_state import UploadState
@@ -43,7 +44,20 @@ def role_choices(state: UploadState) -> None:
         wrap=True,
         **field("predictors"),
     )
-    weight, name, key = st.columns(3)
+
+    def set_directions(low: list[str]) -> None:
+        said = dict(roles.lower_is_worse) | {column: column in low for column in roles.responses}
+        state.adopt(state.draft.with_roles(lower_is_worse=tuple(said.items())))
+
+    direction, weight, name, *key = st.columns(3 if state.draft.boundaries else 4)
+    direction.multiselect(
+        "Lower is worse for",
+        roles.responses,
+        placeholder="None: higher is worse",
+        help="Responses such as immunisation coverage, where the priority list should hold the "
+        "areas with the lowest values.",
+        **bound("role-direction", lower_is_worse(roles), set_directions),
+    )
     weight.selectbox(
         "Weight (optional)",
         weights,
@@ -61,8 +75,8 @@ def role_choices(state: UploadState) -> None:
         help="What each area is called in maps and tables.",
         **field("name"),
     )
-    if state.draft.boundaries is None:
-        key.selectbox(
+    if key:
+        key[0].selectbox(
             "Area code",
             list(table.columns),
             index=None,

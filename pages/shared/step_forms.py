@@ -83,6 +83,15 @@ def _rescale(draft: Draft) -> preparation.Step:
     return preparation.Rescale(column, factor)
 
 
+def _rename(draft: Draft) -> preparation.Step:
+    matched = draft.plan.table_columns if draft.plan else []
+    columns = [column for column in draft.data if column not in matched]
+    with st.container(horizontal=True):
+        column = _pick("Column to rename", columns, next(iter(draft.roles.responses), None))
+        name = st.text_input("New name", placeholder="Stunting (%)", max_chars=100)
+    return preparation.Rename(column, name.strip())
+
+
 def _correct_cell(draft: Draft) -> preparation.Step:
     table, keys = draft.data, row_keys(draft.data, draft.row_columns)
     with st.container(horizontal=True):
@@ -152,6 +161,7 @@ FORMS: dict[str, Callable[[Draft], preparation.Step | None]] = {
     "Add up rows of one area": _add_up,
     "Make a rate": _rate,
     "Rescale a column": _rescale,
+    "Rename a column": _rename,
     "Correct a cell": _correct_cell,
     "Set rows aside": _set_aside,
     "Join a second table": _join_table,

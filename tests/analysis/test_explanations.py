@@ -2,14 +2,22 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import spearmanr
 
 from core import InputError
 from core.analysis import tables
 from core.analysis.area_card import AreaCard
+from core.analysis.areas import AreaAnalysis
+from core.analysis.fitting import fit_areas
 from core.analysis.priority import priority_findings, priority_table
 from core.analysis.profiles import profile_table
+from core.analysis.project import Project
 from core.analysis.settings import Settings
 from core.analysis.steps import analyse
+from core.analysis.verdict import describe_bands
+from core.data.dataset import Roles
+from core.data.labels import shortened
+from core.export.contents import Contents
 from core.figures.models import area_charts
 from core.figures.print_chart import chart_bytes
 from core.figures.web_chart import web_chart
@@ -69,6 +77,74 @@ def test_the_priority_list_has_the_areas_high_on_both_or_far_above_expected(anal
     far = analysis.residuals[1] > 2 * np.sqrt(np.mean(analysis.residuals[1] ** 2))
     assert frame["Why"].str.contains("Wasting far").sum() == far.sum() > 0
     assert frame["Why"][0].startswith("High on all responses; ")
+    worst = {table["Code"][row] for name in values for row in values[name].nlargest(5).index}
+    assert set(frame["Key"][: len(worst)]) == worst
+
+
+def rates(province, name, weight=None, seed=0):
+    """Rates from 12 to 1,500 children, around a truth that the one predictor explains."""
+    rng, table = np.random.default_rng(seed), province.table
+    children = np.exp(rng.uniform(np.log(12), np.log(1500), len(table))).round().astype(int)
+    truth = rng.uniform(10, 40, len(table))
+    rate = 100 * rng.binomial(children, truth / 100) / children
+    table = table.assign(**{name: rate}, truth=truth, children=children)
+    roles = Roles("Code", "Area", (name,), ("truth",), weight)
+    dataset = replace(province, table=table, roles=roles)
+    return AreaAnalysis(dataset, QUICK, fit_areas(dataset, QUICK))
+
+
+def test_with_weights_few_children_do_not_put_an_area_far_above_expected(province):
+    small = far = 0
+    for seed in range(8):
+        analysis = rates(province, "Stunting", "children", seed)
+        frame = priority_table(analysis).frame
+        small += (analysis.dataset.table["children"] < 50).sum()
+        far += (frame["Why"].str.contains("far above") & (frame["Weight: children"] < 50)).sum()
+    assert 0.005 < far / small < 0.05
+
+
+@pytest.mark.parametrize(
+    ("name", "said", "lowest_first"),
+    [
+        ("Cakupan imunisasi (%)", (), True),
+        ("Tanpa akses air (%)", (), False),
+        ("Indicator 7", (("Indicator 7", True),), True),
+        ("Vitamin A", (("Vitamin A", False),), False),
+    ],
+)
+def test_the_priority_list_begins_at_the_end_that_shows_need(province, name, said, lowest_first):
+    analysis = rates(province, name)
+    dataset = replace(analysis.dataset, roles=replace(analysis.dataset.roles, lower_is_worse=said))
+    frame = priority_table(replace(analysis, dataset=dataset)).frame
+    worst = dataset.table[name].sort_values(ascending=lowest_first)[:3]
+    assert set(worst) <= set(frame[f"Observed {name}"][:5])
+    assert frame["Why"].str.contains("far below").any() == lowest_first
+
+
+def test_bands_that_would_read_alike_get_their_figures():
+    means = np.array([[-0.8], [0.1], [-0.5]])
+    assert describe_bands(["Wasting"], means, np.ones(1)) == [
+        "Wasting lower than expected (-0.8)",
+        "Wasting as expected",
+        "Wasting lower than expected (-0.5)",
+    ]
+
+
+def test_long_response_names_keep_what_tells_them_apart():
+    names = [f"Persentase Balita {kind} Tahun 2024" for kind in ("Pendek (TB/U)", "Kurus (BB/TB)")]
+    assert shortened(names) == ["Pendek (TB/U)", "Kurus (BB/TB)"]
+    assert shortened(["Stunting (%)", "Wasting (%)"]) == ["Stunting (%)", "Wasting (%)"]
+
+
+def test_predictors_that_stand_in_for_each_other_are_not_reported_as_unrelated(province):
+    rng, dataset = np.random.default_rng(0), first_rows(province, 25)
+    poverty = rng.normal(size=25)
+    columns = {name: poverty + 0.2 * rng.normal(size=25) for name in "abcd"}
+    table = dataset.table.assign(**columns, Stunting=20 + 3 * poverty + 2 * rng.normal(size=25))
+    roles = Roles("Code", "Area", ("Stunting",), tuple(columns))
+    analysis = analyse(replace(dataset, table=table, roles=roles), Settings(resamples=40))
+    (said,) = Contents(Project(areas=analysis)).areas.answers["What goes with Stunting?"]
+    assert f"higher a ({spearmanr(table['a'], table['Stunting'])[0]:+.2f})" in said
 
 
 def test_the_area_furthest_above_expected_is_named_first_for_its_response(analysis):

@@ -44,8 +44,8 @@ def test_unsupported_groups_are_named_from_their_residuals(banded):
     analysis = replace(banded, chosen_count=2, uncertainty=None, geography=None)
     assert analysis.verdict.standing == "unsupported"
     assert analysis.legend_names == [
-        "Band 1: Stunting lower than expected, Wasting lower than expected",
-        "Band 2: Stunting higher than expected, Wasting higher than expected",
+        "Band 1: on average Stunting lower than expected, Wasting lower than expected",
+        "Band 2: on average Stunting higher than expected, Wasting higher than expected",
     ]
 
 

@@ -15,6 +15,7 @@ from core.data.preparation import (
     JoinTable,
     PickPeriod,
     Rate,
+    Rename,
     Rescale,
     SetAside,
     Spread,
@@ -58,6 +59,14 @@ def test_an_area_that_lists_its_own_total_is_not_counted_twice(third, short):
     draft = draft_of(area=["Wolio"] * 3 + ["Muna"] * 3, sex=["L", "P", third] * 2, short=short * 2)
     with pytest.raises(InputError, match="counted twice"):
         draft.with_step(AddUp(("area",), ("short",)))
+
+
+def test_a_renamed_column_keeps_its_role_also_when_that_is_undone(clinics):
+    draft = clinics.with_roles(responses=("measured",)).with_step(Rename("measured", "Children"))
+    assert draft.dataset().values["Children"].tolist() == [100, 200, 0, 10, 20]
+    assert draft.without_step(0).roles.responses == ("measured",)
+    with pytest.raises(InputError, match="no column has yet"):
+        draft.with_step(Rename("short", "Children"))
 
 
 def test_a_rate_reports_where_it_cannot_be_made(clinics):

@@ -147,7 +147,9 @@ def test_a_table_without_predictors_or_boundaries_gets_a_short_report(rows):
     analysis = AreaAnalysis(dataset, QUICK, fit_areas(dataset, QUICK))
     paragraphs, lines, _ = report_of(Contents(Project(areas=analysis)))
     assert analysis.fit.refusal in paragraphs
-    assert ["1", "=1+1", "High"] in [line[:3] for line in lines]
+    assert ["1", "=1+1", "High; =1+1 among the highest"] in [
+        [*line[:2], line[-1]] for line in lines
+    ]
     assert len(lines) < 60
 
 
