@@ -32,9 +32,24 @@ class _Need:
             variance = own + sampling + (1e-9 * np.abs(analysis.sample.y).max()) ** 2
             self.excess.loc[dataset.complete] = self.sign * (analysis.residuals / variance**0.5).T
             self.values.loc[dataset.complete] -= (analysis.residuals * sampling / variance).T
+        if self.smoothed:
+            self._smooth_unmodelled()
         self.percentile = (self.sign * self.values).rank(pct=True)
         self.far = self.excess > FAR_WORSE
         self.on_all = self.percentile.gt(1 - WORST_QUARTER).all(axis=1)
+
+    def _smooth_unmodelled(self) -> None:
+        """An area that the model left out has no expected value, and is drawn towards the mean."""
+        analysis, dataset = self.analysis, self.analysis.dataset
+        assert dataset.weights is not None
+        rows, (own, sampling) = (
+            ~dataset.complete & (dataset.weights > 0),
+            analysis.residual_variances,
+        )
+        noise = sampling[:, 0] * dataset.weights[dataset.complete][0] / dataset.weights[rows, None]
+        whole = (own[:, 0] + analysis.expected.var(axis=1) + noise).clip(1e-300)
+        off = self.observed[rows] - analysis.expected.mean(axis=1)
+        self.values.loc[rows] -= off * noise / whole
 
     @cached_property
     def extreme(self) -> pd.DataFrame:

@@ -81,6 +81,6 @@ def describe_bands(responses: Sequence[str], means: np.ndarray, spread: np.ndarr
     for own, row in zip(steps, means, strict=True):
         words = [BAND_WORDS[k].format(response=r) for k, r in zip(own, responses, strict=True)]
         if (steps == own).all(axis=1).sum() > 1:
-            words = [f"{text} ({mean:+z.2g})" for text, mean in zip(words, row, strict=True)]
+            words = [f"{text} [{mean:+z.2g}]" for text, mean in zip(words, row, strict=True)]
         described.append(", ".join(words))
     return described

@@ -261,7 +261,7 @@ def select_rows(table: HouseholdTable, choices: HouseholdChoices) -> Selection:
         kept &= ~lacks.to_numpy()
     for p in choices.predictors:
         if count := int((frame[p.column].isna() & table.data[p.column].notna()).sum()):
-            gaps = listed(quoted(c.value) for c in p.categories if c.missing)
+            gaps = " or ".join(quoted(c.value) for c in p.categories if c.missing)
             notes.append(f"In {quoted(p.column)}, {gaps} is read as no answer ({count:,} rows).")
     if not kept.any():
         raise InputError(f"No row is left to model, so change the choices. {' '.join(notes)}")

@@ -103,6 +103,15 @@ def test_with_weights_few_children_do_not_put_an_area_far_above_expected(provinc
     assert 0.005 < far / small < 0.05
 
 
+def test_a_rate_from_few_children_does_not_lead_the_list_even_outside_the_model(province):
+    dataset = rates(province, "Stunting", "children").dataset
+    table = dataset.table.copy()
+    table.loc[[0, 1], ["Stunting", "children", "truth"]] = [[50, 4, 25], [50, 4, np.nan]]
+    dataset = replace(dataset, table=table)
+    frame = priority_table(AreaAnalysis(dataset, QUICK, fit_areas(dataset, QUICK))).frame
+    assert frame["Weight: children"][:5].min() > 4
+
+
 @pytest.mark.parametrize(
     ("name", "said", "lowest_first"),
     [
@@ -124,9 +133,9 @@ def test_the_priority_list_begins_at_the_end_that_shows_need(province, name, sai
 def test_bands_that_would_read_alike_get_their_figures():
     means = np.array([[-0.8], [0.1], [-0.5]])
     assert describe_bands(["Wasting"], means, np.ones(1)) == [
-        "Wasting lower than expected (-0.8)",
+        "Wasting lower than expected [-0.8]",
         "Wasting as expected",
-        "Wasting lower than expected (-0.5)",
+        "Wasting lower than expected [-0.5]",
     ]
 
 
