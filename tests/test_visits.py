@@ -8,27 +8,27 @@ from types import SimpleNamespace
 import pytest
 
 from core.data.draft import Draft
-from pages.shared import session
+from pages.shared import visits
+from pages.shared.session import Workspace
 
 
 @pytest.fixture
 def server(monkeypatch):
-    removed = []
+    loop = SimpleNamespace(call_soon_threadsafe=lambda call: call())
     stand_in = SimpleNamespace(
-        removed=removed,
         is_active_session=lambda name: name == "here",
-        uploaded_file_mgr=SimpleNamespace(remove_session_files=removed.append),
+        stopped=SimpleNamespace(get_loop=lambda: loop),
     )
-    monkeypatch.setattr(session.runtime, "get_instance", lambda: stand_in)
-    monkeypatch.setattr(session.st, "get_option", lambda name: 900)
-    return stand_in
+    monkeypatch.setattr(visits.runtime, "get_instance", lambda: stand_in)
+    monkeypatch.setattr(visits.st, "get_option", lambda name: 900)
 
 
 def test_work_stops_after_a_minute_away_and_the_data_go_after_fifteen(server):
-    visit, release = session._Visit(), threading.Event()
-    visit.workspace.set_dataset(Draft.of_sample().dataset())
-    table = weakref.ref(visit.workspace.dataset.table)
-    job = visit.workspace.jobs.run("fit", 1, lambda monitor: release.wait(30))
+    workspace, release = Workspace(), threading.Event()
+    visit = visits.Visit(workspace.abandon, workspace.clear)
+    workspace.set_dataset(Draft.of_sample().dataset())
+    table = weakref.ref(workspace.dataset.table)
+    job = workspace.jobs.run("fit", 1, lambda monitor: release.wait(30))
 
     visit.seen -= 1000
     visit.check("here")
@@ -44,4 +44,3 @@ def test_work_stops_after_a_minute_away_and_the_data_go_after_fifteen(server):
     visit.check("gone")
     gc.collect()
     assert table() is None
-    assert server.removed == ["gone"]

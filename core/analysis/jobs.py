@@ -25,7 +25,8 @@ _log = logging.getLogger(__name__)
 
 
 @cache
-def _pool() -> ThreadPool:
+def pool() -> ThreadPool:
+    """It keeps the thread that first calls this alive, with all that the thread holds."""
     # Its threads are daemons, unlike an executor's, so Ctrl+C does not wait for a long fit.
     return ThreadPool(WORKERS)
 
@@ -98,7 +99,7 @@ class Jobs:
             job = next((known for known in jobs if known.key == key), None)
             if job is None:
                 job = Job(key)
-                _pool().apply_async(job.execute, (work,))
+                pool().apply_async(job.execute, (work,))
             self._slots[slot] = [*(other for other in jobs if other is not job), job][
                 -RESULTS_KEPT:
             ]

@@ -1,9 +1,12 @@
 """Load the slow libraries and compile the kernels before anyone waits for them."""
 
 import gc
+import os
 import threading
 from functools import cache
 from importlib import import_module
+
+from core.analysis.jobs import pool
 
 _SLOW_IMPORTS = (
     "core.analysis.project",
@@ -35,12 +38,15 @@ def start_warm_up() -> threading.Event:
 
     Wait for it before importing those libraries: two threads that import one can see half of it.
     """
+    # Arrow's own allocator would keep most of what a departed user has freed.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     import pandas  # noqa: F401  (Streamlit imports it at any moment, so it cannot wait)
 
     imported = threading.Event()
 
     def work() -> None:
         try:
+            pool()  # here, so that no user's thread is its parent
             for name in _SLOW_IMPORTS:
                 import_module(name)
             gc.freeze()  # the libraries never go, so later collections need not walk them
