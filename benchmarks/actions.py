@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -50,16 +51,17 @@ def through_api(clock: Clock, table: Path, boundaries: Path) -> None:
     clock.time("API: `select_clusters`, no check", lambda: select_clusters(X, Y, null_replicates=0))
 
 
+def upload(page: Page, uploader: int, path: Path) -> None:
+    with page.expect_response("**/upload_file/**"):
+        page.locator("input[type=file]").nth(uploader).set_input_files(path)
+    user.wait_until_idle(page)
+
+
 def visit(clock: Clock, page: Page, table: Path, boundaries: Path) -> bytes:
     """One analyst from the first page to the export. Returns the saved analysis."""
 
     def step(action: str, work: Callable[..., object], *arguments: Any) -> None:
         clock.time(action, lambda: work(page, *arguments), REST_SECONDS)
-
-    def upload(page: Page, uploader: int, path: Path) -> None:
-        with page.expect_response("**/upload_file/**"):
-            page.locator("input[type=file]").nth(uploader).set_input_files(path)
-        user.wait_until_idle(page)
 
     step("First page", user.open_page)
     step("Open Upload", user.go_to, "Upload")
@@ -99,11 +101,12 @@ def measure(areas: int, browser: Browser) -> Clock:
         (saved := folder / "saved.gizi").write_bytes(
             through_dashboard(clock, browser, folder, *files)
         )
-        command = [*LAUNCH, "run", str(saved), "--out", str(folder / "out")]
-        clock.time(
-            "Command: open and export everything",
-            lambda: subprocess.run(command, check=True, capture_output=True),
-        )
+        for action, extra in {
+            "Command: open and export everything": [],
+            "Command: repeat on a table, and export": ["--table", str(files[0])],
+        }.items():
+            command = [*LAUNCH, "run", str(saved), *extra, "--out", str(folder / str(len(clock)))]
+            clock.time(action, partial(subprocess.run, command, check=True, capture_output=True))
         through_api(clock, *files)
     return clock
 

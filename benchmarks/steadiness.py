@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 from playwright.sync_api import Browser, Page, sync_playwright
 
-from benchmarks.actions import LAUNCH, REST_SECONDS
+from benchmarks.actions import LAUNCH, REST_SECONDS, upload
+from benchmarks.nation import write_nation
 from core.analysis.warmup import warm_up
 from tests.browser import conftest as user
 from tests.browser.test_steadiness import USERS, begin, follow
@@ -19,7 +20,7 @@ ANALYSES = 50
 
 def visitor(browser: Browser, server: user.Server, number: int, rows: int) -> Page:
     page = browser.new_context(base_url=server.url).new_page()
-    begin(page, number % 26, rows + number)
+    begin(page, number, rows + number)
     return page
 
 
@@ -42,6 +43,8 @@ def crowd(browser: Browser, server: user.Server) -> None:
     start = time.perf_counter()
     for page in pages:
         follow(page, "Number of clusters")
+    for page in pages:  # Real users' browsers would draw their charts on their own machines.
+        page.locator(".js-plotly-plot .point").first.wait_for(timeout=600_000)
     print(f"| Page change, eight analyses running | {page_changes(onlooker)} |")
     for page in pages:
         page.get_by_text("The data support 2 distinct clusters.").wait_for(timeout=600_000)
@@ -50,18 +53,21 @@ def crowd(browser: Browser, server: user.Server) -> None:
         page.context.close()
 
 
-def queue(browser: Browser, server: user.Server) -> None:
+def queue(browser: Browser, server: user.Server, folder: Path) -> None:
+    files = write_nation(3_000, folder)
     for number in range(1, ANALYSES + 1):
-        page = visitor(browser, server, number, 3_000)
-        follow(page, "Number of clusters")
-        page.get_by_text("give the clearest split").wait_for()
+        page = browser.new_context(base_url=server.url).new_page()
+        user.open_page(page, "upload")
+        if number == 1:
+            print(f"| Memory before anyone uploads | {megabytes(server)} |")
+        for uploader, path in enumerate(files):
+            upload(page, uploader, path)
+        follow(page, "Map")
+        page.get_by_role("heading", name="Membership of each area").wait_for(timeout=600_000)
         page.context.close()  # in the middle of the check, which must then stop by itself
         if number in (1, 10, 25, ANALYSES):
-            print(
-                f"| Memory after {number} analyses of 3,000 areas | {megabytes(server)} |",
-                flush=True,
-            )
-    time.sleep(10)
+            print(f"| Memory after {number} of them | {megabytes(server)} |", flush=True)
+    time.sleep(15)
     print(f"| Memory once everyone has left | {megabytes(server)} |")
 
 
@@ -72,11 +78,13 @@ def main() -> None:
         browser = playwright.chromium.launch(
             executable_path=shutil.which("chromium"), args=user.FLAGS
         )
+        command = [*LAUNCH, "--no-browser", "--port={port}"]
+        with user.serve(command, Path(folder)) as server:
+            crowd(browser, server)
         # A visit is kept for one second after its tab closes, in place of 15 minutes.
         os.environ["STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL"] = "1"
-        with user.serve([*LAUNCH, "--no-browser", "--port={port}"], Path(folder)) as server:
-            crowd(browser, server)
-            queue(browser, server)
+        with user.serve(command, Path(folder)) as server:
+            queue(browser, server, Path(folder))
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
-from core.analysis.jobs import RESULTS_KEPT, WORKERS, Jobs
+from core.analysis import jobs as jobs_module
+from core.analysis.jobs import RESULTS_KEPT, WORKERS, Job, Jobs, foreground
 from core.errors import InputError
 
 PATIENCE = 30
@@ -121,3 +122,20 @@ def test_blas_adds_no_threads_of_its_own():
     np.linalg.inv(np.eye(2))
     pools = finished(Jobs(), 1, lambda _: threadpool_info()).result
     assert all(pool["num_threads"] == 1 for pool in pools)
+
+
+def test_work_gives_way_while_a_page_is_drawn_but_not_while_it_waits_for_that_work(monkeypatch):
+    pauses = []
+    monkeypatch.setattr(jobs_module.time, "sleep", pauses.append)
+    monkeypatch.setattr(jobs_module, "_GIVE_WAY_SECONDS", 600)
+
+    def paused():
+        pauses.clear()
+        Job(1).execute(lambda monitor: monitor.check())
+        return bool(pauses)
+
+    with foreground():
+        assert paused()
+        Job(2).wait(0.001)
+        assert not paused()
+    assert not paused()

@@ -5,7 +5,8 @@ import threading
 import time
 import weakref
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from multiprocessing.pool import ThreadPool
 from typing import Any, Generic, Literal, TypeVar
@@ -20,6 +21,7 @@ State = Literal["running", "done", "stopped", "refused", "failed"]
 
 WORKERS = 4  # each job uses every core; there are several so that a long one holds up no other
 RESULTS_KEPT = 6
+_GIVE_WAY_SECONDS, _MOMENT_SECONDS = 1.0, 0.05
 
 _log = logging.getLogger(__name__)
 
@@ -29,6 +31,32 @@ def pool() -> ThreadPool:
     """It keeps the thread that first calls this alive, with all that the thread holds."""
     # Its threads are daemons, unlike an executor's, so Ctrl+C does not wait for a long fit.
     return ThreadPool(WORKERS)
+
+
+class _Foreground:
+    """Pages that are being drawn. Work in the background gives way to them, but not for long."""
+
+    def __init__(self) -> None:
+        self._deadlines: dict[int, float] = {}  # by thread
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        self._deadlines[threading.get_ident()] = time.monotonic() + _GIVE_WAY_SECONDS
+        try:
+            yield
+        finally:
+            self.leave()
+
+    def leave(self) -> None:
+        self._deadlines.pop(threading.get_ident(), None)
+
+    def give_way(self) -> None:
+        """Never for more than a moment, so that a stream of pages cannot hold the work still."""
+        if self._deadlines and time.monotonic() < max(self._deadlines.copy().values(), default=0):
+            time.sleep(_MOMENT_SECONDS)
+
+
+foreground = _Foreground()
 
 
 class Job(Generic[Result]):
@@ -46,6 +74,8 @@ class Job(Generic[Result]):
 
     def wait(self, seconds: float | None = None) -> bool:
         """Wait at most so long, and say whether the job has ended."""
+        if not self._ended.is_set() and (seconds is None or seconds > 0):
+            foreground.leave()
         return self._ended.wait(seconds)
 
     def stop(self) -> None:
@@ -54,7 +84,7 @@ class Job(Generic[Result]):
 
     def execute(self, work: Callable[[Monitor], Result]) -> None:
         """Do the work on this thread and record how it ended."""
-        monitor = Monitor(progress=self._note, cancel=self._ended.is_set)
+        monitor = Monitor(progress=self._note, cancel=self._is_over)
         try:
             monitor.report(0.0, "Getting ready.")
             # The limit is the whole process's, so restoring it would lift it for other jobs.
@@ -67,6 +97,10 @@ class Job(Generic[Result]):
         except Exception:
             _log.exception("A background job failed.")
             self._end("failed")
+
+    def _is_over(self) -> bool:
+        foreground.give_way()
+        return self._ended.is_set()
 
     def _note(self, share: float, message: str) -> None:
         with self._lock:

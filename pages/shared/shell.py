@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import streamlit as st
 
 from core import __version__
+from core.analysis.jobs import foreground
 from core.analysis.warmup import start_warm_up
 from core.errors import InputError
 from core.locations import ASSETS, ROOT
@@ -51,7 +52,8 @@ def run_current_page() -> None:
     if page.url_path:  # Home needs none of the slow libraries
         imported.wait()
     try:
-        page.run()
+        with foreground():
+            page.run()
     except InputError as error:
         show_error(error)
 
