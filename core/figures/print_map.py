@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 MapKind = Literal["png", "svg", "pdf"]
 DOTS_PER_INCH = 300
 _MAP_INCHES, _WIDE_MAP_INCHES, _LEGEND_INCHES = 5.4, 7.4, 2.3
-_MOST_LABELS, _FEW_AREAS = 400, 40
+_FEW_AREAS, _MANY_AREAS = 40, 2000
+_MOST_LABELS, _MOST_PATHS = 400, 500
 # Nine colours cannot be told apart in greyscale, so the second response also shows as lines.
 _COLUMN_HATCHES = ("", "///", "xxxx")
 _HATCHED: dict[str, Any] = {"facecolor": "none", "hatch": "/////", "linewidth": 0}
@@ -51,7 +52,7 @@ def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -
     width, height = figure.get_size_inches()
 
     shades = layer.shades(dataset)
-    line = 0.25 if len(shapes) < 2000 else 0.03
+    line = 0.25 if len(shapes) < _MANY_AREAS else 0.03
     for shade in shades:
         _draw(
             axes,
@@ -60,7 +61,7 @@ def print_map(dataset: Dataset, layer: Layer, style: MapStyle = DEFAULT_STYLE) -
             edgecolor=edge_colour(shade.colour),
             **_fill(shade),
         )
-    for cell, shade in enumerate(shades[: len(layer.colours)] if layer.two_way else ()):
+    for cell, shade in enumerate(shades[: len(layer.colours)] if _is_lined(layer) else ()):
         _draw(axes, shapes[shade.polygons], **_column_lines(layer, cell))
     keys = [(Patch(**_fill(s), edgecolor=BORDER, linewidth=0.4), s.legend) for s in shades]
     if marked := layer.marked_shade(dataset):
@@ -139,6 +140,11 @@ def _fill(shade: Shade) -> dict[str, Any]:
     return {"facecolor": shade.colour, **dots}
 
 
+def _is_lined(layer: Layer) -> bool:
+    """Thousands of areas are each too small to show a pattern."""
+    return layer.two_way is not None and len(layer.classes) < _MANY_AREAS
+
+
 def _column_lines(layer: Layer, cell: int) -> dict[str, Any]:
     assert layer.two_way is not None
     hatch, ink = (
@@ -149,16 +155,22 @@ def _column_lines(layer: Layer, cell: int) -> dict[str, Any]:
 
 
 def _draw(axes: Axes, shapes: np.ndarray, **look: Any) -> None:
-    paths = [_path(shape) for shape in shapes]
     look.setdefault("hatch_linewidth", 0.4)
-    axes.add_collection(PathCollection(paths, joinstyle="round", **look), autolim=False)
+    axes.add_collection(PathCollection(_paths(shapes), joinstyle="round", **look), autolim=False)
 
 
-def _path(shape: shapely.Geometry | None) -> Path:
-    rings = shapely.get_rings(shapely.get_parts(shape))
-    return Path.make_compound_path(
-        *(Path(shapely.get_coordinates(ring), closed=True) for ring in rings if not ring.is_empty)
-    )
+def _paths(shapes: np.ndarray) -> list[Path]:
+    """One for each shape, or for each run of shapes where there are too many to draw singly."""
+    parts, shape_of = shapely.get_parts(shapes, return_index=True)
+    rings, part_of = shapely.get_rings(parts, return_index=True)
+    points, ring_of = shapely.get_coordinates(rings, return_index=True)
+    if not len(points):
+        return []
+    codes, starts = np.full(len(points), Path.LINETO), np.flatnonzero(np.diff(ring_of, prepend=-1))
+    codes[starts], codes[starts - 1] = Path.MOVETO, Path.CLOSEPOLY
+    run = shape_of[part_of[ring_of]] // (1 + len(shapes) // _MOST_PATHS)
+    cuts = np.flatnonzero(np.diff(run)) + 1
+    return list(map(Path, np.split(points, cuts), np.split(codes, cuts)))
 
 
 def _label(axes: Axes, shapes: np.ndarray, names: list[str], **font: Any) -> str:
@@ -218,7 +230,10 @@ def _two_way_legend(page: Axes, layer: Layer, shades: list[Shade], x: float, top
         row, column = divmod(cell, columns)
         corner = left + column * side, bottom + row * side
         page.add_patch(Rectangle(corner, side, side, fc=shade.colour, ec="white", clip_on=False))
-        page.add_patch(Rectangle(corner, side, side, clip_on=False, **_column_lines(layer, cell)))
+        if _is_lined(layer):
+            page.add_patch(
+                Rectangle(corner, side, side, clip_on=False, **_column_lines(layer, cell))
+            )
         (u, v), count = np.add(corner, side / 2), f"({len(shade.polygons):,})"
         look: dict[str, Any] = {
             "color": ink_on(shade.colour),

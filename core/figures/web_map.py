@@ -212,4 +212,5 @@ def _written(values: pd.Series) -> np.ndarray:
             return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.5g}"
         return plain(value)
 
-    return np.where(values.isna(), "no data", np.array(list(map(write, values)), dtype=object))
+    codes, distinct = pd.factorize(values)
+    return np.array([*map(write, distinct.tolist()), "no data"], dtype=object)[codes]
