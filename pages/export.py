@@ -100,6 +100,8 @@ def offer_main_files(contents: Contents, ready: bool) -> None:
         with card:
             if waiting:
                 st.markdown(waiting)
+            elif slot == "zip" and len(made) < len(steps) - 1:
+                st.markdown("It needs the report and the workbook.")
             elif done := prepared(slot, label, key, file):
                 made.append(done)
             elif workspace().jobs.running(slot):

@@ -21,7 +21,6 @@ from core.mars.marsbc import ResponseModel, predict_responses
 from core.mars.sample import Sample
 
 ALL_AREAS = "All areas"
-_REWEIGHTINGS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,24 +124,6 @@ class AreaAnalysis:
     @cached_property
     def residual_spread(self) -> np.ndarray:
         return np.sqrt(np.average(self.residuals**2, axis=1, weights=self.sample.weight))
-
-    @cached_property
-    def residual_variances(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each residual's variance as `a + b / weight`: the area's own part and that of sampling.
-
-        Both have the shape (responses, rows). Without weights, it is all the area's own.
-        """
-        from scipy.optimize import nnls
-
-        weight, squares = self.sample.weight, self.residuals**2
-        own, sampling = np.ones_like(squares) * squares.mean(axis=1)[:, None], 0 * squares
-        terms = np.column_stack([np.ones(len(weight)), weight.min() / weight])
-        for r in np.flatnonzero(squares.any(axis=1) & (np.ptp(weight) > 0)):
-            for _ in range(_REWEIGHTINGS):  # a square varies in proportion to its mean
-                variance = own[r] + sampling[r]
-                a, b = nnls(terms / variance[:, None], squares[r] / variance)[0]
-                own[r], sampling[r] = a, b * terms[:, 1]
-        return own, sampling
 
     def sample_of(self, group: Group) -> Sample:
         return self.sample.take(group.members.nonzero()[0])

@@ -94,7 +94,8 @@ def _refuse_other_codes(column: pd.Series, variable: Variable, odd: pd.Series, s
     counts = zip(variable.labels, variable.rows, strict=True)
     common = [label for label, rows in counts if rows >= COMMON * sum(variable.rows)]
     shifted = len(odd) >= COMMON * column.count() and not set(common) <= set(column.unique())
-    if len(odd) >= FEW_ODD and (shifted or len(odd) > column.count() / 2):
+    coded = pd.to_numeric(odd, errors="coerce").notna().all()
+    if len(odd) >= FEW_ODD and (shifted and coded or len(odd) > column.count() / 2):
         raise InputError(
             f"Many values of {quoted(variable.name)} in {source} are unlike those that the model "
             f"was fitted to ({listed(map(quoted, odd.unique()))}); use the same codes and units in "

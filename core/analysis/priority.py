@@ -1,13 +1,12 @@
 """Where to look first."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 
 from core.analysis.areas import AreaAnalysis
+from core.analysis.sampling_error import Deviation
 from core.analysis.table import Table, area_columns
-from core.data.direction import lower_is_worse
+from core.data.direction import assumed_needs, lower_is_worse
 from core.data.reading import listed
 
 WORST_QUARTER, WORST_FEW = 0.25, 0.1  # shares of the areas
@@ -23,38 +22,21 @@ class _Need:
         self.observed = dataset.values[list(dataset.roles.responses)]
         self.low = lower_is_worse(dataset.roles)
         self.sign = np.where(self.observed.columns.isin(self.low), -1, 1)
-        self.smoothed = bool(analysis.groups and dataset.roles.weight)
-        self.values = self.observed.copy()
+        self.values, self.smoothed = self.observed.copy(), list[str]()
         self.excess = self.observed * np.nan  # in standard deviations
-        if analysis.groups:
-            own, sampling = analysis.residual_variances
-            # The floor keeps the rounding noise of a perfect fit from counting.
-            variance = own + sampling + (1e-9 * np.abs(analysis.sample.y).max()) ** 2
-            self.excess.loc[dataset.complete] = self.sign * (analysis.residuals / variance**0.5).T
-            self.values.loc[dataset.complete] -= (analysis.residuals * sampling / variance).T
-        if self.smoothed:
-            self._smooth_unmodelled()
-        self.percentile = (self.sign * self.values).rank(pct=True)
+        for r, response in enumerate(self.observed if analysis.groups else ()):
+            deviation = Deviation.of(analysis, r)
+            self.excess[response] = self.sign[r] * deviation.distance
+            if deviation.smoothed is not None:
+                self.values[response] = deviation.smoothed
+                self.smoothed.append(response)
         self.far = self.excess > FAR_WORSE
-        self.on_all = self.percentile.gt(1 - WORST_QUARTER).all(axis=1)
-
-    def _smooth_unmodelled(self) -> None:
-        """An area that the model left out has no expected value, and is drawn towards the mean."""
-        analysis, dataset = self.analysis, self.analysis.dataset
-        assert dataset.weights is not None
-        rows, (own, sampling) = (
-            ~dataset.complete & (dataset.weights > 0),
-            analysis.residual_variances,
-        )
-        noise = sampling[:, 0] * dataset.weights[dataset.complete][0] / dataset.weights[rows, None]
-        whole = (own[:, 0] + analysis.expected.var(axis=1) + noise).clip(1e-300)
-        off = self.observed[rows] - analysis.expected.mean(axis=1)
-        self.values.loc[rows] -= off * noise / whole
-
-    @cached_property
-    def extreme(self) -> pd.DataFrame:
-        places = (self.sign * self.values).rank(ascending=False, method="max")
-        return (places <= NAMED) & (self.percentile > 1 - WORST_FEW)
+        # Whatever the model expects, a rate that was measured in the better half is not high.
+        worse = (self.sign * self.values).where((self.sign * self.observed).rank(pct=True) > 0.5)
+        self.percentile = (self.sign * self.values).rank(pct=True)
+        bad = self.percentile.where(worse.notna())
+        self.on_all = bad.gt(1 - WORST_QUARTER).all(axis=1)
+        self.extreme = (worse.rank(ascending=False, method="max") <= NAMED) & (bad > 1 - WORST_FEW)
 
     def word(self, response: str, high: str, low: str) -> str:
         return low if response in self.low else high
@@ -78,7 +60,7 @@ def priority_table(analysis: AreaAnalysis) -> Table:
     frame = area_columns(dataset)
     for r, (response, name) in enumerate(dataset.short_names.items()):
         frame[f"Observed {name}"] = need.observed[response]
-        if need.smoothed:
+        if response in need.smoothed:
             frame[f"Smoothed {name}"] = need.values[response]
         if analysis.groups:
             frame[f"Expected {name}"] = analysis.per_row(analysis.expected[r])
@@ -122,6 +104,11 @@ def priority_findings(analysis: AreaAnalysis) -> list[str]:
     said = [f"No area is in {where}."]
     if len(order):
         said = [f"In {where}: {listed(names[order.index], limit=NAMED)}."]
+    if assumed := " and ".join(assumed_needs(analysis.dataset.roles)):
+        said[0] += (
+            f" This takes higher {assumed} to be worse; if it is better, set “Lower is worse for” "
+            "on the Upload page."
+        )
     for response, name in analysis.dataset.short_names.items():
         far = need.excess[response][need.far[response]].sort_values(ascending=False, kind="stable")
         if len(far):

@@ -19,7 +19,8 @@ _ROUNDED = r"\d[.,]\d+[eE]\+?\d+"
 _BRACKETED = r"\([\d.,]+%?\)"  # unreliable in a survey report, but negative in accounts
 _DRESSED = rf"{_BRACKETED}|[\d.,]+ ?%? ?[(\[±].*"
 _DATE = r"\d{4}-\d\d-\d\d"
-_OPEN_END, _SCALE_STEPS = r"[>≥]=? ?\d+|\d+ ?\+", 12
+_OPEN_END = r"[>≥]=? ?\d+|\d+ ?\+"
+_SCALE_STEPS, _SCALE_ROWS = 12, 5
 _COUNT_HEADER = re.compile(r"(jumlah|jml|number of)\b(?!.*(%|\b(per|rata|ribu|juta|rp)\b))", re.I)
 
 
@@ -57,7 +58,7 @@ class Column:
         """A few answers, often repeated, of which the last is open: 1, 2, 3 and `>3` or `4+`."""
         if len(self.text) > _SCALE_STEPS or len(self.rows) < _SCALE_STEPS * len(self.text):
             return False
-        return bool(self.text.str.fullmatch(_OPEN_END).any())
+        return bool(self.text.str.fullmatch(_OPEN_END).to_numpy()[self.codes].sum() >= _SCALE_ROWS)
 
     @cached_property
     def marks(self) -> set[str]:
@@ -129,7 +130,8 @@ class Column:
         """Typed into a spreadsheet with English settings, 1.033 children become 1.033."""
         broken = values % 1 > 0
         whole = values[self.number & ~broken]
-        counted = _COUNT_HEADER.match(self.name) and broken.sum() > len(whole)
+        three_places = self.text.str.fullmatch(r"\d+[.,]\d{3}").sum() > self.number.sum() / 2
+        counted = three_places and _COUNT_HEADER.match(self.name)
         fits = broken.any() and (counted or len(whole) and np.median(whole) >= 100)
         return broken & bool(fits and self.text[broken].str.fullmatch(r"[1-9]\d?[.,]\d{1,3}").all())
 

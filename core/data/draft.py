@@ -14,6 +14,7 @@ from core.data import sample
 from core.data.boundaries import read_boundaries
 from core.data.categories import categories, category_columns, respellings
 from core.data.dataset import Dataset, Roles
+from core.data.direction import lower_is_worse
 from core.data.labels import as_text
 from core.data.matching import Join, MatchPlan, join, propose_plan
 from core.data.preparation import (
@@ -140,15 +141,24 @@ class Draft:
         return draft.with_boundaries(self.boundaries)
 
     def with_step(self, step: Step) -> Draft:
-        draft = (
-            replace(self, roles=_renamed(self.roles, step)) if isinstance(step, Rename) else self
-        )
+        draft = self._renamed(step) if isinstance(step, Rename) else self
         return draft.with_steps((*self.steps, pinned(step, self.data)))
 
+    def _renamed(self, step: Rename) -> Draft:
+        """The column keeps its role and its direction, whatever the new name suggests."""
+
+        def named(value: Any) -> Any:
+            if isinstance(value, tuple):
+                return tuple(map(named, value))
+            return step.name if value == step.column else value
+
+        low = dict.fromkeys(lower_is_worse(self.roles), True) | dict(self.roles.lower_is_worse)
+        roles = replace(self.roles, lower_is_worse=tuple(low.items()))
+        return replace(self, roles=Roles(*named(astuple(roles))), roles_chosen=True)
+
     def without_step(self, position: int) -> Draft:
-        draft, step = self, self.steps[position]
-        if isinstance(step, Rename):
-            draft = replace(self, roles=_renamed(self.roles, Rename(step.name, step.column)))
+        step = self.steps[position]
+        draft = self._renamed(Rename(step.name, step.column)) if isinstance(step, Rename) else self
         try:
             return draft.with_steps(self.steps[:position] + self.steps[position + 1 :])
         except InputError as error:
@@ -240,17 +250,6 @@ def _has_scale(step: Rescale, old: Prepared, new: Prepared) -> bool:
 
 def _in_time(period: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d+", period)]
-
-
-def _renamed(roles: Roles, step: Rename) -> Roles:
-    """A column keeps its role under its new name."""
-
-    def named(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return tuple(map(named, value))
-        return step.name if value == step.column else value
-
-    return Roles(*named(astuple(roles)))
 
 
 def _distinct(roles: Roles) -> Roles:

@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from core.data.keys import is_running_number
 from core.data.reading import quoted
 
 _WHOLE = (
@@ -26,17 +27,24 @@ _MIDDLE = (
 
 def sum_rows(data: pd.DataFrame) -> np.ndarray:
     """Positions of the rows that equal the sum of all others, or each of the rows of its block."""
-    last, found = len(data) - 1, Counter[tuple[int, ...]]()
+    last, none = len(data) - 1, np.array([], dtype=int)
     if not 3 <= last < _MOST_ROWS:
-        return np.array([], dtype=int)
-    numbers = data.select_dtypes("number").to_numpy(dtype=float, na_value=0.0).T
-    for column in numbers[(numbers >= 0).all(axis=1)]:
-        for rows in (_heads(column), [last - row for row in _heads(column[::-1])][::-1]):
-            # Among small whole numbers, one column adds up by chance.
-            if rows:
-                found[tuple(rows)] += 1 + bool(column[rows].min() > _SMALL)
-    sure = (rows for rows, votes in found.items() if votes > 1)
-    return np.array(max(sure, key=len, default=()), dtype=int)
+        return none
+    numbers = (c for _, c in data.select_dtypes("number").items() if not is_running_number(c))
+    columns = (c.to_numpy(dtype=float, na_value=0.0) for c in numbers if c.nunique() > 1)
+    counts = [column for column in columns if column.min() >= 0 and not (column % 1).any()]
+    votes, large = Counter[tuple[int, ...]](), set()
+    for column in counts:
+        for heads in (_heads(column), [last - row for row in _heads(column[::-1])][::-1]):
+            votes[tuple(heads)] += 1
+            # Small whole numbers add up by chance.
+            if heads and column[heads].min() > _SMALL:
+                large.add(tuple(heads))
+    sure = [rows for rows in large if votes[rows] > len(counts) / 2]
+    rows = np.array(max(sorted(sure), key=len, default=()), dtype=int)
+    # In a long table, a sum such as “Stunting” beside “Pendek” is an indicator of its own.
+    names = (c for _, c in data.select_dtypes("str").items() if c.nunique() > len(data) / 2)
+    return rows if len(rows) == 1 or any(c.iloc[rows].dropna().is_unique for c in names) else none
 
 
 def _heads(values: np.ndarray) -> list[int]:

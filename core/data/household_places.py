@@ -10,17 +10,17 @@ from core.data.keys import folded
 from core.data.labels import row_labels, word_columns
 from core.data.suitability import words_of
 
-# From the smallest kind of area to the largest, matched against a header's words.
-_LEVELS = (
+# These are matched against a header's words.
+VILLAGE, SUBDISTRICT, DISTRICT, PROVINCE = _LEVELS = (
     r"desa|kel(urahan)?|village|(kd|nm)desa",
     r"sub ?district|kec(amatan)?|distrik|(kd|nm)kec",
     r"district|kab(upaten|kota)?|regency|county|(kd|nm)kab",
     r"prov(insi|ince)?|propinsi|state|(kd|nm)prov",
 )
+ANY_AREA = r"area|wilayah"
 # “Nama kecamatan” names an area, and “jarak ke kecamatan” does not.
-_GENERAL = r"area|wilayah"
 _FILLER = r"kode|kd|code|id|no|nama|name|nm|kota|of|bps|(kemen)?dagri|\d+"
-_PLACE = "|".join([*_LEVELS, _GENERAL])
+_PLACE = "|".join([*_LEVELS, ANY_AREA])
 _NAMES_PLACE = re.compile(rf"(({_FILLER}) )*({_PLACE})( ({_FILLER}|{_PLACE}))*")
 _WHOLE_CODE = 4  # digits; a shorter code is counted anew within each parent
 
@@ -66,8 +66,11 @@ def locate(data: pd.DataFrame, area: str) -> tuple[pd.Series, pd.DataFrame]:
     places = pd.DataFrame({column: _tidy(data[column]) for column in (area, *twins, *parents)})
     digits = folded(pd.Series(places[area].cat.categories, dtype="str"))
     whole = digits.str.fullmatch(rf"\d{{{_WHOLE_CODE + (_level(area) == 0)},}}").all()
-    codes = [c for c in twins if c not in word_columns(places[twins])]
-    parts = [] if whole else [*parents, *codes]
+    parts = [] if whole else [*parents, *(c for c in twins if c not in word_columns(places))]
+    if word_columns(places[[area]]):
+        # Few names recur, so a column that divides most of them has two spellings of one place.
+        unsound = [c for c in parts if places.groupby(area)[c].nunique().gt(1).mean() > 0.5]
+        places, parts = places.drop(columns=unsound), [c for c in parts if c not in unsound]
     for column in parts:  # A parent is often left blank where there can be no doubt.
         within = places.groupby(area)[column]
         sole = within.transform("first").where(within.transform("nunique") == 1)

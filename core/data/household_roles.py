@@ -9,6 +9,7 @@ from pandas.api.types import is_numeric_dtype
 from core.data import no_answer
 from core.data.categories import NOMINAL, NUMERIC, ORDINAL
 from core.data.household_order import natural_order
+from core.data.household_places import ANY_AREA, DISTRICT, PROVINCE, SUBDISTRICT, VILLAGE
 from core.data.households import Category, HouseholdChoices, HouseholdTable, Predictor, written
 from core.data.labels import is_code_header
 from core.data.suitability import words_of
@@ -16,14 +17,13 @@ from core.errors import InputError
 
 # These are matched against a header's words, joined by single spaces.
 _RESPONSE = re.compile(r"risk|r[ie]siko|stunt|status gizi|\b(outcome|response|target|krs)\b|^y$")
-_AREA = (
-    re.compile(r"\b(area|sub ?district|kecamatan|kec|kdkec|wilayah)\b"),
-    re.compile(r"\b(district|kabupaten|kab|kdkab|regency|county|desa|village|kelurahan)\b"),
-    re.compile(r"\b(province|provinsi|prov|state|region)\b"),
-)
+_AREA = [
+    re.compile(rf"\b({words})\b")
+    for words in (f"{ANY_AREA}|{SUBDISTRICT}", f"{DISTRICT}|{VILLAGE}", f"{PROVINCE}|region")
+]
 _WEIGHT = re.compile(
     r"(survey|sampl(e|ing)|design|household|hh) (weight|wt)|\b(penimbang|fwt|wgt)\b"
-    r"|\bbobot($| (samp|surv|r[tu]|rumah|keluarga|indiv|akhir|final))"
+    r"|\bbobot\b(?! (lahir|badan|tubuh|bayi|anak|balita|ibu|kg|g|gr|gram)\b)"
     r"|^wt(mec|int)|^h?v 005$"
 )
 _CLUSTER = re.compile(r"\b(psu|cluster|klaster|blok sensus|sdmvpsu)\b|^h?v 0[02]1$")

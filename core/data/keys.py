@@ -7,7 +7,7 @@ from functools import lru_cache
 import pandas as pd
 from pandas.api.types import is_float_dtype
 
-from core.data.labels import as_text, header_words, word_columns
+from core.data.labels import as_text, header_words
 
 # `Kota` is not among these: Kota Bima and Kabupaten Bima are different places.
 _PREFIX = re.compile(
@@ -25,10 +25,8 @@ _LEVELS = {
     "desa": re.compile(r"desa|kel(urahan)?|village"),
 }
 _REMEMBERED = 2**19
-_MOST_DISTRICTS = 1000
 _COUNTRY = re.compile(r"^idn?(?=\d[\d.]+$)")  # as in the humanitarian code ID7401050
 _NUMBERING = r"^(?:\[[\d.]+\]|\(\d+\)|\d+[.)]) ?([A-Za-z]{2})"
-_CITY_WORD, _REGENCY_WORD = r"kota(?: ?madya)?|kodya|city", r"kab\.?|kabupaten|regency"
 _DOTTED = re.compile(r"\d+([. -]\d{2,})+")
 
 
@@ -75,34 +73,9 @@ def key_texts(column: pd.Series) -> pd.Series:
     return as_text(column)
 
 
-def place_texts(frame: pd.DataFrame, column: str) -> pd.Series:
-    """Keys without a list's numbering, and with the rank that a column of kinds gives them."""
-    texts = key_texts(frame[column]).str.replace(_NUMBERING, r"\1", regex=True)
-    if (kinds := _kinds(frame, column)) is None:
-        return texts
-    prefix = kinds.str.fullmatch(_CITY_WORD, case=False).map({True: "Kota ", False: "Kabupaten "})
-    unranked = texts.map(lambda text: not rank(text) and any(map(str.isalpha, text)))
-    return texts.mask(unranked & (kinds != ""), prefix + texts)
-
-
-def _kinds(frame: pd.DataFrame, column: str) -> pd.Series | None:
-    """The column that says whether each name in `column` is a city's or a regency's, if any."""
-    if len(frame) > _MOST_DISTRICTS and level("", column) != REGENCY:
-        return None
-    form, words = f"(?:{_CITY_WORD}|{_REGENCY_WORD})", word_columns(frame)
-    kinds = [c for c in words if frame[c].dropna().astype("str").str.fullmatch(form, False).all()]
-    names = [c for c in words if c not in kinds]
-    districts = [c for c in names if level("", c) == REGENCY]
-    return (
-        as_text(frame[kinds[0]])
-        if kinds and column in (districts or _finest(frame, names))
-        else None
-    )
-
-
-def _finest(frame: pd.DataFrame, names: list[str]) -> list[str]:
-    """Of columns whose headers state no level, those that tell most rows apart."""
-    return [c for c in names if not level("", c) and frame[c].nunique() > len(frame) / 2]
+def place_texts(column: pd.Series) -> pd.Series:
+    """Keys without the numbering of a list."""
+    return key_texts(column).str.replace(_NUMBERING, r"\1", regex=True)
 
 
 def folded(column: pd.Series) -> pd.Series:

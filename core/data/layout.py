@@ -16,7 +16,7 @@ from core.data.table_options import TableOptions
 from core.errors import InputError
 
 _EDGE = 200  # Rows examined at each end for the header and the footnotes.
-_TITLE_LINES = 5
+_TITLE_LINES, _MOST_SKIPPED = 5, 8
 NO_DATA = "{name} has no rows of data below a header; check that it was saved whole."
 _YEAR = r"(?:19|20)\d\d"
 _TOTAL = r"(?:(?:grand |sub ?-?)?totals?|jumlah|j u m l a h|t o t a l|jml|rata[- ]rata|average)\b"
@@ -254,7 +254,8 @@ def _totals(body: pd.DataFrame) -> pd.Index:
         among_names = len(words) > len(body) / 2 and total.sum() <= max(1, len(body) / 3)
         # Excel's subtotals repeat their group's name, as in `Buton Total`.
         stems = words.str.replace(rf"(?i)^{_TOTAL} | {_TOTAL}$", "", regex=True)
-        found |= column.isin(words[(stems != words) & stems.isin(words)]).to_numpy()
+        once = column.value_counts(sort=False).reindex(words).to_numpy() == 1
+        found |= column.isin(words[(stems != words) & stems.isin(words) & once]).to_numpy()
         if among_names:
             found |= total
             if (is_name := words.str.contains("[A-Za-z]{2}|^[A-Z]$")).mean() > 0.5:
@@ -282,7 +283,9 @@ def _column_numbers(body: pd.DataFrame) -> pd.Index:
     in_turn = (steps == 1).all() and (not first[0].isdigit() or words.any())
     # Deleted columns leave gaps in the count. Then only a number in place of a name gives it away.
     nameless = (words.all(axis=0) & (body.iloc[0] != "").to_numpy()).any() and len(words)
-    return body.index[: int(bool(in_turn or nameless and (steps >= 0).all()))]
+    return body.index[
+        : int(bool(in_turn or nameless and np.isin(steps, range(_MOST_SKIPPED)).all()))
+    ]
 
 
 def _among(column: pd.Series, titles: Iterable[str]) -> np.ndarray:

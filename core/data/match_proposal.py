@@ -91,7 +91,7 @@ def _candidates(frame: pd.DataFrame) -> dict[Key, set[str]]:
 
 
 def _keys(frame: pd.DataFrame, column: str) -> dict[Key, set[str]]:
-    keys: dict[Key, set[str]] = {(column, None): set(_bare(frame, column)) - {""}}
+    keys: dict[Key, set[str]] = {(column, None): set(_bare(frame[column])) - {""}}
     head = key_texts(frame[column].head(1000)).tolist()
     if (
         word_columns(frame[[column]])
@@ -103,8 +103,8 @@ def _keys(frame: pd.DataFrame, column: str) -> dict[Key, set[str]]:
     return keys
 
 
-def _bare(frame: pd.DataFrame, column: str) -> list[str]:
-    return list(map(bare, place_texts(frame[[column]], column).tolist()))
+def _bare(column: pd.Series) -> list[str]:
+    return list(map(bare, place_texts(column).tolist()))
 
 
 def _completed(
@@ -126,8 +126,8 @@ def _with_names(
     fallback = name_column(other)
     if name is None or fallback is None:
         return replace(plan, other_name=fallback)  # It shows the user where each code leads.
-    ours = set(_bare(table, name)) - {""}
-    shared = {column: len(ours & set(_bare(other, column))) for column in word_columns(other)}
+    ours = set(_bare(table[name])) - {""}
+    shared = {column: len(ours & set(_bare(other[column]))) for column in word_columns(other)}
     best = max(shared, key=lambda column: (shared[column], column == fallback))
     if not shared[best] and min(len(ours) / len(table), other[best].nunique() / len(other)) <= 0.5:
         return plan  # Categories, such as urban and rural, are not names.
@@ -175,5 +175,5 @@ def _parents(
     keys = [bare(place.key) for place in found]
     words = word_columns(frame)
     parents: dict[str | None, list[str]] = {None: [bare(p.parent) for p in found]} if part else {}
-    parents |= {c: _bare(frame, c) for c in frame if c != key and (c in words or is_code_header(c))}
+    parents |= {c: _bare(frame[c]) for c in frame if c != key and (c in words or is_code_header(c))}
     return keys, {column: values for column, values in parents.items() if values != keys}

@@ -10,14 +10,16 @@ LABEL = re.compile(
     r"inconsistent|tidak (tahu|menjawab|berlaku|diukur)",
     re.IGNORECASE,
 )
-_CODE = re.compile(r"9|9+[5-9](\.9+)?|7{2,}|8{2,}|-([1789]|9+[5-9])")
+_CODE = re.compile(r"9|9+[5-9](\.9+)?|-([1789]|9+[5-9])")
+_LESSER = re.compile(r"7+|8+")  # such as “refused”, which is used only beside a code of nines
 _LEAST_GAP = 3
 
 
 def is_code(value: float, low: float, high: float, beside_nine: bool = False) -> bool:
     """Whether a value such as 9, 99 or -1 stands apart from answers that run from low to high."""
+    text = f"{value:.15g}"
     apart = value < 0 <= low or value - high >= max(_LEAST_GAP, (high - low) / 2)
-    return bool(apart and (_CODE.fullmatch(f"{value:.15g}") or beside_nine and value in (7, 8)))
+    return bool(apart and (_CODE.fullmatch(text) or beside_nine and _LESSER.fullmatch(text)))
 
 
 def codes_among(numbers: pd.Series) -> list[float]:
@@ -28,8 +30,13 @@ def codes_among(numbers: pd.Series) -> list[float]:
     if distinct.lt(0).sum() > len(negative) or len(distinct) - len(negative) < 3:
         negative = []  # A scale such as -1, 0, 1 or a z-score.
     rest, high = distinct[~distinct.isin(negative)].tolist(), []
+    nines = bool(rest and _CODE.fullmatch(f"{rest[-1]:.15g}"))
     for count in range(1, min(5, len(rest) - 2) + 1):
-        if all(is_code(value, rest[0], rest[-count - 1], rest[-1] == 9) for value in rest[-count:]):
+        step = pd.Series(rest[:-count]).diff().median()  # 9 is just the next of 0, 3 and 6
+        apart = rest[-count] - rest[-count - 1] >= 2 * step
+        if apart and all(
+            is_code(value, rest[0], rest[-count - 1], nines) for value in rest[-count:]
+        ):
             high = rest[-count:]
     return negative + high
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 from core.data.dataset import polygon_labels
+from core.data.district_kinds import with_kinds
 from core.data.keys import CITY, REGENCY, bare, fold, level, place_texts, rank
 from core.data.match_plan import MatchPlan, Place
 from core.errors import InputError
@@ -59,7 +60,7 @@ def places(
     def texts(column: str | None) -> list[str]:
         if column is not None and column not in frame:
             raise InputError(f"There is no column “{column}”; choose the columns to match again.")
-        return [""] * len(frame) if column is None else place_texts(frame, column).tolist()
+        return [""] * len(frame) if column is None else place_texts(frame[column]).tolist()
 
     keys, parents = texts(key), texts(parent)
     if part:
@@ -77,6 +78,12 @@ def split_key(text: str, part: str) -> tuple[str, str]:
 
 def pair(table: pd.DataFrame, other: pd.DataFrame, plan: MatchPlan, ask: bool = False) -> Pairing:
     """With `ask`, a code that no name confirms is disputed if only one file writes it with dots."""
+    for a, b in (
+        (plan.table_key, plan.other_key),
+        (plan.table_name, plan.other_name),
+        (plan.table_parent, plan.other_parent),
+    ):
+        table, other = with_kinds(table, a, other, b), with_kinds(other, b, table, a)
     ours = places(table, plan.table_key, plan.table_name, plan.table_parent, plan.table_part)
     theirs = places(other, plan.other_key, plan.other_name, plan.other_parent, plan.other_part)
     pairing = Pairing(ours, _told_apart(theirs, other), *_scopes(ours, theirs, plan))

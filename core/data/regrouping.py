@@ -12,6 +12,7 @@ from core.data.step_rows import Applied, area_names, quoted_columns, require, ro
 from core.errors import InputError
 
 MAX_SPREAD = 500
+_SMALL = 20
 _TOTAL = r"(?:total|jumlah|jml|l ?\+ ?p|both sexes)"
 
 
@@ -44,9 +45,19 @@ def _refuse_totals(table: pd.DataFrame, area: pd.Series, counts: tuple[str, ...]
     amounts, sizes = table[list(counts)].fillna(0), area.groupby(area).transform("size")
     is_half = (2 * amounts == amounts.groupby(area).transform("sum")).all(axis=1)
     is_half &= (sizes > 2) & (amounts > 0).any(axis=1)
-    summed = is_half.groupby(area).any()
-    words = (as_text(table[c]).str.fullmatch(_TOTAL, case=False) for c in word_columns(table))
-    named = pd.concat([is_half & (summed.mean() > 0.8), *words], axis=1).any(axis=1) & (sizes > 1)
+    named = pd.Series(False, table.index)
+    labels = [as_text(table[column]) for column in word_columns(table)]
+    if is_half.groupby(area).any().mean() > 0.8:
+        # Small counts add up by chance, but not always on the row with one label of its own.
+        own = (
+            text[is_half].nunique() == 1 and text.isin(text[is_half]).equals(is_half)
+            for text in labels
+        )
+        if any(own) or amounts[is_half].max(axis=1).min() > _SMALL:
+            named = is_half
+    for text in labels:
+        total = text.str.fullmatch(_TOTAL, case=False)
+        named |= total & ~total.groupby(area).transform("all")
     if named.any():
         raise InputError(
             f"Some rows are already the total of their area, and would be counted twice: "

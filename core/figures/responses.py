@@ -8,6 +8,7 @@ import pandas as pd
 from core.analysis.areas import AreaAnalysis
 from core.analysis.map_style import MapStyle
 from core.analysis.priority import FAR_WORSE
+from core.analysis.sampling_error import Deviation
 from core.data.dataset import Dataset
 from core.figures.breaks import (
     PREVALENCE_LIMITS,
@@ -85,15 +86,14 @@ def residual_layer(analysis: AreaAnalysis, r: int) -> Layer:
     error = max(analysis.residual_spread[r], 1e-9 * np.abs(analysis.sample.y[r]).max())
     limits = [float(f"{steps * error:.3g}") for steps in (-FAR_WORSE, -1, 1, FAR_WORSE)]
     residuals, labels = analysis.per_row(analysis.residuals[r]), ranges(limits, _DISTANCES)
-    judged, caution = residuals, ""
-    if analysis.dataset.roles.weight:
-        own = np.sqrt(np.sum(analysis.residual_variances, axis=0)[r])
-        judged = analysis.per_row(analysis.residuals[r] * error / np.where(own > 0, own, error))
-        labels, caution = list(_DISTANCES), " An area of small weight has wider limits."
+    judged, caution = residuals.to_numpy(), ""
+    if (deviation := Deviation.of(analysis, r)).smoothed is not None:
+        judged, labels = deviation.distance * error, list(_DISTANCES)
+        caution = " An area with few children has wider limits."
     return Layer(
         f"{analysis.sample.responses[r]}, observed minus expected",
         residuals,
-        Classes(limits, _DISTANCES).of(judged.to_numpy()),
+        Classes(limits, _DISTANCES).of(judged),
         dict(zip(labels, DIVERGING_COLOURS, strict=True)),
         _hover(analysis, r),
         f"These are the residuals of the model for all areas. The limits lie 1 and {FAR_WORSE:g} "

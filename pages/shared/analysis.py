@@ -25,6 +25,7 @@ from pages.shared.session import workspace
 from pages.shared.shell import link_to
 from pages.shared.widgets import escape, show_chart, show_error, show_table
 
+EXPORT_SLOTS = ("report", "workbook", "zip")
 _VERDICT_BOXES = {
     "supported": (st.success, ":material/check_circle:"),
     "unsupported": (st.warning, ":material/casino:"),
@@ -38,6 +39,7 @@ class Choices:
     style: MapStyle = field(default_factory=MapStyle)
     counts: dict[object, int] = field(default_factory=dict)  # the user's own, for each fit
     names: dict[object, tuple[str, ...]] = field(default_factory=dict)  # for each fit and count
+    shown: object = None  # the last fit and count, to which any export under way belongs
 
 
 def choices() -> Choices:
@@ -52,6 +54,10 @@ def current_analysis(dataset: Dataset, steps: int = len(STEPS)) -> AreaAnalysis 
     """
     settings, jobs = choices().settings, workspace().jobs
     key = fit_key(dataset, settings)
+    if (shown := (key, choices().counts.get(key))) != choices().shown:
+        choices().shown = shown
+        for slot in EXPORT_SLOTS:
+            jobs.retire(slot, None)
     fit = background("fit", key, partial(fit_areas, dataset, settings), "Fitting the models")
     if fit is None:
         for step in STEPS:

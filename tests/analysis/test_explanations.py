@@ -16,6 +16,7 @@ from core.analysis.settings import Settings
 from core.analysis.steps import analyse
 from core.analysis.verdict import describe_bands
 from core.data.dataset import Roles
+from core.data.direction import lower_is_worse
 from core.data.labels import shortened
 from core.export.contents import Contents
 from core.figures.models import area_charts
@@ -106,10 +107,34 @@ def test_with_weights_few_children_do_not_put_an_area_far_above_expected(provinc
 def test_a_rate_from_few_children_does_not_lead_the_list_even_outside_the_model(province):
     dataset = rates(province, "Stunting", "children").dataset
     table = dataset.table.copy()
-    table.loc[[0, 1], ["Stunting", "children", "truth"]] = [[50, 4, 25], [50, 4, np.nan]]
+    table.loc[[0, 1, 2], ["Stunting", "children", "truth"]] = [
+        [50, 4, 25],
+        [50, 4, np.nan],
+        [60, 0, 25],
+    ]
     dataset = replace(dataset, table=table)
     frame = priority_table(AreaAnalysis(dataset, QUICK, fit_areas(dataset, QUICK))).frame
     assert frame["Weight: children"][:5].min() > 4
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_rates_from_many_children_are_hardly_smoothed(province, seed):
+    rng, dataset = np.random.default_rng(seed), first_rows(province, 30)
+    children, rate = rng.integers(600, 3000, 30), rng.normal(20, 5, 30).clip(2).round(1)
+    table = dataset.table.assign(Stunting=rate, children=children)
+    roles = Roles("Code", "Area", ("Stunting",), ("Low birth weight",), "children")
+    dataset, settings = replace(dataset, table=table, roles=roles), Settings(most_clusters=2)
+    frame = priority_table(AreaAnalysis(dataset, settings, fit_areas(dataset, settings))).frame
+    np.testing.assert_allclose(frame["Smoothed Stunting"], frame["Observed Stunting"], rtol=0.1)
+
+
+@pytest.mark.parametrize(
+    "header",
+    ["HAZ < -2 SD (%)", "% WHZ below -2", "Kekurangan vitamin A", "Never breastfed", "Coverage gap"]
+    + ["Sanitasi tdk layak", "Peringkat IPM", "Incomplete immunisation", "Stunting", "x1"],
+)
+def test_a_word_that_may_reverse_a_good_leaves_higher_as_worse(header):
+    assert lower_is_worse(Roles(None, None, (header, "BB/TB Gizi Baik"), ())) == ["BB/TB Gizi Baik"]
 
 
 @pytest.mark.parametrize(

@@ -72,6 +72,14 @@ def test_namesakes_in_two_parents_are_two_areas():
     assert place_areas(analysis, areas).values[OBSERVED][2:].tolist() == [0, 100]
 
 
+def test_a_province_that_is_written_two_ways_divides_no_area():
+    names = ["Bone", "Lohia", "Kahu", "Wolio"]
+    analysis = living_in(
+        kecamatan=names * 2, provinsi=np.repeat(["Sulawesi Tenggara", "Sultra"], 4)
+    )
+    assert place_areas(analysis, layer(kecamatan=names)).values[OBSERVED].count() == 4
+
+
 def test_short_codes_count_within_their_parent_and_whole_ones_do_not():
     parents = ["Muna", "Buton"] * 4
     short = living_in(kode_kec=np.repeat(["010", "020", "030", "040"], 2), kabupaten=parents)
@@ -97,6 +105,7 @@ def test_codes_for_no_answer_are_gaps_like_any_other():
         ([-9, 0, 1, 2, 3], [-9]),
         ([1, 2, 7, 9], [7, 9]),
         ([1, 2, 3, 8], []),
+        ([0, 3, 6, 9], []),
         (range(100), []),
         (range(1, 10), []),
         ([-1, 0, 1], []),

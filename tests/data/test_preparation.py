@@ -6,6 +6,7 @@ from core import InputError, read_table
 from core.data import step_hints
 from core.data.checks import data_problems
 from core.data.counts import count_columns
+from core.data.direction import lower_is_worse
 from core.data.draft import Draft
 from core.data.matching import propose_plan
 from core.data.preparation import (
@@ -59,6 +60,24 @@ def test_an_area_that_lists_its_own_total_is_not_counted_twice(third, short):
     draft = draft_of(area=["Wolio"] * 3 + ["Muna"] * 3, sex=["L", "P", third] * 2, short=short * 2)
     with pytest.raises(InputError, match="counted twice"):
         draft.with_step(AddUp(("area",), ("short",)))
+
+
+def test_small_counts_that_happen_to_add_up_are_no_totals():
+    areas, cases = np.repeat(["Wolio", "Muna", "Bima"], 3), [1, 1, 0, 0, 1, 1, 2, 1, 1]
+    draft = draft_of(area=areas, village=list("abcdefghi"), unit=["Jumlah"] * 9, cases=cases)
+    assert draft.with_step(AddUp(("area",), ("cases",))).data["cases"].tolist() == [2, 2, 4]
+
+
+def test_a_new_name_brings_no_new_guess_at_the_roles():
+    before = Draft.of_sample()
+    after = before.with_step(Rename("Stunting", "Prevalensi 2024")).roles
+    assert after.responses == ("Prevalensi 2024", "Wasting")
+    assert after.predictors == before.roles.predictors
+
+
+def test_a_renamed_coverage_is_still_worse_when_lower():
+    draft = draft_of(area=list("abc"), fully_vaccinated=[50.5, 70, 90])
+    assert lower_is_worse(draft.with_step(Rename("fully_vaccinated", "x")).roles) == ["x"]
 
 
 def test_a_renamed_column_keeps_its_role_also_when_that_is_undone(clinics):

@@ -254,6 +254,22 @@ def test_what_offices_add_around_their_rows_changes_nothing_and_is_reported(line
     assert found.notes
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["area,children,a,b", "Ciwaru,1310,30,400", "A,900,10,10", "B,2000,10,20", "C,700,10,10"],
+        [
+            "area,cases,treated",
+            *(f"A{k},{n},{n}" for k, n in enumerate([2, 1, 1, 3, 1, 2, 4, 1, 3])),
+        ],
+        ["area,kind,n", *(f"{a},{k}" for a in "ABC" for k in ("short,30", "very,12", "both,42"))],
+        ["roof,rooms", *["Baik,3", "Rusak,2", "Rusak Total,1"] * 4],
+    ],
+)
+def test_rows_that_only_resemble_totals_are_kept(lines):
+    assert len(read("\n".join(lines)).data) == len(lines) - 1
+
+
 def test_a_row_that_only_happens_to_be_a_sum_can_be_kept():
     text = "\n".join([HEADER, *ROWS, "Kendari,2870,320"])
     kept = tuple(read(text).set_aside["Label"])
@@ -310,8 +326,9 @@ def test_a_column_of_kinds_tells_a_city_from_its_regency():
 
 
 def test_a_column_of_kinds_does_not_turn_subdistricts_into_cities():
-    ours = {"jenis": ["Kota"] * 3, "kabupaten": ["Baubau"] * 3, "nama": ["Wolio", "Bungi", "Lea"]}
-    assert names_found(ours, {"kecamatan": ["Lea", "Bungi", "Wolio"]}) == [2, 1, 0]
+    ours = {"jenis": ["Kota"] * 3, "nama": ["Wolio", "Bungi", "Lea"]}
+    for header in ("kecamatan", "NAMOBJ"):
+        assert names_found(ours, {header: ["Lea", "Bungi", "Wolio"]}) == [2, 1, 0]
 
 
 def test_a_bare_name_is_not_given_to_the_regency_where_only_the_boundaries_mark_cities():
