@@ -54,7 +54,7 @@ def test_a_failed_upload_and_a_change_of_page_keep_the_work(page):
     go_to(page, "Upload")
     expect(page.get_by_text("222 of 222 are on the map")).to_be_visible()
     expect(page.get_by_test_id("stSidebar")).to_contain_text("Predictors: 2")
-    expect(page.get_by_test_id("stMultiSelect").last).to_contain_text("Child vitamin A")
+    expect(page.locator(".st-key-role-predictors")).to_contain_text("Child vitamin A")
 
 
 def test_an_ambiguous_number_is_asked_about(page):
