@@ -178,6 +178,8 @@ def _widget(page, kind, label):
 
 
 def _pick(page, widget, option):
+    if page.get_by_test_id("stApp").get_attribute("data-test-script-state") != "notRunning":
+        wait_until_idle(page)  # A list closes if the page moves under it.
     field = widget.get_by_role("combobox")
     field.click()
     field.fill(option)

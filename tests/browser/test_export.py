@@ -4,7 +4,7 @@ import zipfile
 import openpyxl
 from playwright.sync_api import expect
 
-from tests.browser.conftest import fetch_download, go_to, load_sample
+from tests.browser.conftest import fetch_download, go_to, load_sample, wait_until_idle
 
 
 def exported_zip(page):
@@ -27,6 +27,7 @@ def test_the_zip_holds_the_report_and_the_workbook_that_the_page_offers(page):
     assert any(verdict in (cell.value or "") for cell in findings)
 
     page.get_by_text("Maps", exact=True).click()
+    wait_until_idle(page)
     with page.expect_download() as single:
         page.get_by_role("button", name="PDF").first.click()
     assert single.value.path().read_bytes().startswith(b"%PDF")

@@ -17,6 +17,7 @@ from tests.browser.conftest import (
     go_to,
     load_sample,
     open_page,
+    wait_until_idle,
 )
 from tests.browser.test_export import exported_zip
 from tests.browser.test_upload import upload
@@ -76,6 +77,7 @@ def test_real_districts_go_from_upload_to_export(page, real_data, nfhs):
     assert drawn >= {*CLUSTER_COLOURS[:3], NO_DATA}
     assert ElementTree.parse(files.open("maps/map_clusters.svg")).getroot().tag.endswith("svg")
     page.get_by_text("Maps", exact=True).click()
+    wait_until_idle(page)
     with page.expect_download() as single:
         page.get_by_role("button", name="PNG").first.click()
     assert Image.open(single.value.path()).size == picture.size
@@ -85,6 +87,7 @@ def test_settings_outlast_a_change_of_page_and_reach_the_results(page):
     load_sample(page)
     go_to(page, "Number of clusters")
     page.get_by_text("Similar values", exact=True).click()
+    wait_until_idle(page)  # the results appear above the settings, which would close an open list
     choose_many(page, "Columns to compare", ["Stunting"])
     go_to(page, "Map")
     expect(page.get_by_text("groups by fuzzy c-means on values")).to_be_visible()

@@ -6,17 +6,19 @@ from tests.browser.test_steadiness import follow
 
 # The dashboard, with a thread that reports how many users' tables the process still holds.
 APP = """
-import gc, pathlib, threading, time
+import pathlib, threading, time, weakref
+from core.data.dataset import Dataset
 from pages.shared.shell import run_current_page
 
-def count():
+def count(alive):
     while True:
-        kinds = [type(held).__name__ for held in gc.get_objects()]
-        pathlib.Path(f"held_{kinds.count('Dataset') + kinds.count('Draft')}").touch()
-        time.sleep(0.5)
+        pathlib.Path(f"held_{len(alive)}").touch()
+        time.sleep(0.2)
 
-if not any(thread.name == "count" for thread in threading.enumerate()):
-    threading.Thread(target=count, name="count", daemon=True).start()
+if not hasattr(Dataset, "alive"):
+    Dataset.alive, make = weakref.WeakSet(), Dataset.__init__
+    Dataset.__init__ = lambda self, *a, **k: Dataset.alive.add(self) or make(self, *a, **k)
+    threading.Thread(target=count, args=(Dataset.alive,), daemon=True).start()
 run_current_page()
 """
 
